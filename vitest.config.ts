@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    globalSetup: 'test/install.ts',
+    setupFiles: 'test/setup.ts',
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 30_000, interval: 200 } },
+    // Real-server tests mostly wait for timers and gossip, so more workers than cores pay off.
+    maxWorkers: 3,
+  },
+});
