@@ -1,0 +1,28 @@
+export interface Comparison {
+  ratio: number;
+  excess: number;
+}
+
+/** For each value, the median of all the others. Empty for fewer than two values. */
+export function peerMedians(values: number[]): number[] {
+  if (values.length < 2) return [];
+  const sorted = values.toSorted((a, b) => a - b);
+  const others = values.length - 1;
+  return values.map((value) => {
+    // Leaving a value out moves everything from its place on down by one.
+    const other = (rank: number): number => sorted[(sorted[rank] as number) < value ? rank : rank + 1] as number;
+    return (other(Math.floor((others - 1) / 2)) + other(Math.floor(others / 2))) / 2;
+  });
+}
+
+/**
+ * Compares each value with the median of the others. Given `sizes`, it compares shares of those sizes, and the excess
+ * is in the units of the value's own size.
+ */
+export function compareToPeers(values: number[], smallestDenominator: number, sizes?: number[]): Comparison[] {
+  const sizeOf = (index: number): number => sizes?.[index] ?? 1;
+  return peerMedians(values.map((value, index) => value / sizeOf(index))).map((median, index) => {
+    const [value, baseline] = [values[index] as number, median * sizeOf(index)];
+    return { ratio: value / Math.max(baseline, smallestDenominator), excess: value - baseline };
+  });
+}
