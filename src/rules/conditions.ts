@@ -1,0 +1,75 @@
+// What each shard alert looks for at one moment.
+import type { MetricName } from '../metrics/catalogue.js';
+import { calmLimits, FULL, type Limits, type SkewResource } from '../skew/limits.js';
+import { CLUSTER, duration, group, lines, NODE, number, ratioOf, SHARD } from './promql.js';
+import type { Condition } from './sustained.js';
+
+/** The share of `maxmemory` up to which a shard has room. */
+const ROOM = 0.9;
+/** Cores from which a main thread is saturated, and up to which it has recovered. */
+const SATURATED = { over: 0.9, calm: 0.8 };
+/** Below this many evictions a second, a ratio between shards is chance or does not matter. */
+const FEWEST_EVICTIONS = 10;
+
+export const RESOURCE_METRICS: Record<SkewResource, { value: MetricName; excess: MetricName }> = {
+  memory: { value: 'redis_skew_shard_memory_bytes', excess: 'redis_skew_memory_excess_bytes' },
+  cpu: { value: 'redis_skew_shard_cpu_cores', excess: 'redis_skew_cpu_excess_cores' },
+  bandwidth: {
+    value: 'redis_skew_shard_bandwidth_bytes_per_second',
+    excess: 'redis_skew_bandwidth_excess_bytes_per_second',
+  },
+};
+
+function beyond(resource: SkewResource, { threshold, floors }: Limits): string {
+  return lines(
+    `${ratioOf(resource)} > ${number(threshold)}`,
+    `and ignoring (resource) ${RESOURCE_METRICS[resource].excess} > ${number(floors[resource])}`,
+  );
+}
+
+export function skewed(resource: SkewResource, limits: Limits): Condition {
+  return { over: beyond(resource, limits), tense: beyond(resource, calmLimits(limits)), measured: ratioOf(resource) };
+}
+
+export function crowded(limits: Limits, rateWindowMs: number): Condition {
+  const past = ({ threshold }: Limits): string =>
+    lines(
+      `redis_skew_shard_crowding_ratio > ${number(threshold)}`,
+      `unless on (${NODE}) ${group(
+        `rate(redis_skew_node_evicted_keys_total[${duration(rateWindowMs)}]) < ${FEWEST_EVICTIONS}`,
+        `unless on (${NODE}) ${ratioOf('keys')} * ${number(threshold)} < 1`,
+      )}`,
+    );
+  // The crowding ratio goes away when the shards get room, which is calm and not a gap.
+  return { over: past(limits), tense: past(calmLimits(limits)), measured: ratioOf('memory') };
+}
+
+export function full(rateWindowMs: number): Condition {
+  const pressedFrom = (share: number): string =>
+    group(
+      `redis_skew_shard_fullness_ratio >= ${share}`,
+      `or ${group(
+        'redis_skew_shard_fullness_ratio',
+        `and on (${NODE}) (${ratioOf('evictions')} > 0 or rate(redis_skew_node_oom_errors_total[${duration(rateWindowMs)}]) > 0)`,
+      )}`,
+    );
+  const shards = `group by (${SHARD}) (${ratioOf('memory')})`;
+  // A shard without a `maxmemory` has no fullness, and so has room.
+  const halfOfPeersHaveRoom = group(
+    `2 * count by (${CLUSTER}) ${group(shards, `unless on (${SHARD}) ${pressedFrom(ROOM)}`)}`,
+    `>= count by (${CLUSTER}) (${shards}) - 1`,
+  );
+  const amongRoomyPeers = (share: number): string =>
+    lines(pressedFrom(share), `and on (${CLUSTER}) ${halfOfPeersHaveRoom}`);
+  return { over: amongRoomyPeers(FULL), tense: amongRoomyPeers(ROOM), measured: ratioOf('memory') };
+}
+
+export function saturated(limits: Limits): Condition {
+  const busy = (cores: number, skew: Limits): string =>
+    lines(`${RESOURCE_METRICS.cpu.value} >= ${cores}`, `and ignoring (resource) ${group(beyond('cpu', skew))}`);
+  return {
+    over: busy(SATURATED.over, limits),
+    tense: busy(SATURATED.calm, calmLimits(limits)),
+    measured: ratioOf('cpu'),
+  };
+}
