@@ -1,0 +1,228 @@
+// Histories of clusters, and the only alerts that each may raise.
+import fc from 'fast-check';
+import { cluster, from, GiB, labelled, memorySkew, node, type Sample } from './scrapes.js';
+
+export const MINUTES = 85;
+type Between = [earliest: number, latest: number];
+
+/** One unbroken time of firing, in minutes. Without `ends`, it lasts to the end. */
+export interface Episode {
+  alert: string;
+  shard?: string;
+  starts: Between;
+  ends?: Between;
+}
+
+export interface Case {
+  scrape: (minute: number) => Sample[];
+  fires?: Episode[];
+  /** Prometheus’s name for the job, where it matters. */
+  job?: string;
+}
+
+const AFTER_15: Between = [14.5, 16];
+const AFTER_5: Between = [4.75, 6];
+const shardAlert = (name: string, starts: Between, ends?: Between, shard = '5460'): Episode => ({
+  alert: `RedisSkew${name}`,
+  shard,
+  starts,
+  ends,
+});
+const memory = (ends?: Between) => shardAlert('Memory', AFTER_15, ends);
+const blind = (starts: Between, ends?: Between): Episode => ({ alert: 'RedisSkewBlind', starts, ends });
+
+const NOISE = fc.sample(fc.integer({ min: -100, max: 100 }), { numRuns: MINUTES * 4 + 1, unbiased: true, seed: 1 });
+const noise = (minute: number): number => NOISE[Math.round(minute * 4)] / 100;
+
+const resharding = (active: boolean): Sample[] => [['redis_skew_cluster_resharding', {}, Number(active)]];
+const up = (value: number): Sample[] => [['up', { redis_cluster: '' }, value]];
+const UNREACHABLE: Sample[] = [['redis_skew_cluster_up', {}, 0]];
+const filled = (fullness: number, more = {}) => ({ memory: fullness * GiB, gauges: { fullness }, ...more });
+
+const cache = (minute: number, crowding: number, keys: number, evictions: number) => ({
+  keys,
+  evictions,
+  gauges: { fullness: 1, crowding },
+  totals: { evicted_keys: minute * 60 * evictions },
+});
+
+export const CASES: Record<string, Case> = {
+  'steady 1.25 fires in about 15 minutes': { scrape: () => memorySkew(1.25), fires: [memory()] },
+  'steady 1.15 stays quiet': { scrape: () => memorySkew(1.15) },
+  '1.7 with a dip every 5 minutes fires within 19': {
+    scrape: (minute) => memorySkew(minute % 5 >= 4 ? 1 : 1.7),
+    fires: [shardAlert('Memory', [15, 19])],
+  },
+  '5.0 for 5 minutes stays quiet': { scrape: (minute) => memorySkew(minute >= 10 && minute < 15 ? 5 : 1) },
+  'noise around 1.2 fires at most once': {
+    // The first 20 minutes lie a little higher, so that there is an alert that could flap.
+    scrape: (minute) => memorySkew((minute < 20 ? 1.26 : 1.2) + 0.05 * noise(minute)),
+    fires: [memory()],
+  },
+  'noise around 1.2 alone stays quiet': { scrape: (minute) => memorySkew(1.2 + 0.05 * noise(minute)) },
+  'an exporter restart with a new instance stays one alert': {
+    scrape: (minute) => (minute >= 25 && minute < 27 ? [] : from(minute < 25 ? 'old' : 'new', memorySkew(1.7))),
+    fires: [memory()],
+  },
+  'a restart before the alert delays it only by the gap': {
+    scrape: (minute) => (minute >= 8 && minute < 10 ? [] : from(minute < 8 ? 'old' : 'new', memorySkew(1.7))),
+    fires: [shardAlert('Memory', [16.5, 18])],
+  },
+  'a failover stays one alert, and the failed node is no gap': {
+    scrape: (minute) =>
+      minute < 26
+        ? memorySkew(1.7, { down: minute >= 25 })
+        : [...memorySkew(1.7, { node: '127.0.0.1:7003' }), ...node('127.0.0.1:7000', '', 'primary', false)],
+    fires: [memory()],
+  },
+  'two exporters make one alert': {
+    scrape: () => [...from('a', memorySkew(1.7)), ...from('b', memorySkew(1.71))],
+    fires: [memory()],
+  },
+  'one minute of data does not fire': {
+    scrape: (minute) => (minute <= 1 ? memorySkew(5) : []),
+    fires: [blind([6, 7], [60, 62])],
+  },
+  'skew that is fixed resolves within 10 minutes': {
+    scrape: (minute) => memorySkew(minute < 30 ? 1.7 : 1),
+    fires: [memory([36, 38])],
+  },
+  'an excess that falls to half the floor resolves': {
+    scrape: (minute) => cluster({ memory: minute < 30 ? GiB : 2 ** 25 }, { memory: 2 ** 22 }),
+    fires: [memory([36, 38])],
+  },
+  'skew that sinks to 1.15 resolves after 55 minutes': {
+    scrape: (minute) => memorySkew(minute < 20 ? 1.7 : 1.15),
+    fires: [memory([74, 76])],
+  },
+  'a ratio of 3 on 1% CPU stays quiet': { scrape: () => cluster({ cpu: 0.03 }, { cpu: 0.01 }) },
+  'balanced clusters of 1 GB and 50 GB raise nothing': {
+    scrape: () => [
+      ...labelled({ redis_cluster: 'small' }, cluster({ memory: 1e9 }, { memory: 1e9 })),
+      ...labelled({ redis_cluster: 'large' }, cluster({ memory: 50e9 }, { memory: 50e9 })),
+    ],
+  },
+  'a healthy namesake in another namespace hides nothing': {
+    scrape: () => [
+      ...labelled({ namespace: 'live' }, memorySkew(1.7)),
+      ...labelled({ namespace: 'staging' }, [...memorySkew(1), ...resharding(true)]),
+    ],
+    fires: [memory()],
+  },
+  'the ratio and excess series alone fire and resolve all three warnings': {
+    scrape: (minute) => {
+      const times = minute < 30 ? 2 : 1;
+      const first = { memory: times * GiB, cpu: times * 0.2, bandwidth: times * 1e7 };
+      return cluster(first, { cpu: 0.2, bandwidth: 1e7 }).filter(([name]) => /skew_ratio|excess/.test(name));
+    },
+    fires: ['Memory', 'CPU', 'Bandwidth'].map((name) => shardAlert(name, AFTER_15, [36, 38])),
+  },
+  'time spent resharding does not count': {
+    scrape: (minute) => [...memorySkew(minute < 38 ? 2 : 1), ...resharding(minute < 40)],
+  },
+  'skew that outlasts resharding fires 15 minutes after it': {
+    scrape: (minute) => [...memorySkew(2), ...resharding(minute < 30)],
+    fires: [shardAlert('Memory', [44.5, 46])],
+  },
+  'a renamed shard resolves at once, is no gap, and does not come back in one': {
+    scrape: (minute) =>
+      minute >= 32 && minute < 33 ? [] : minute < 30 ? memorySkew(2) : memorySkew(1, { shard: '99' }),
+    fires: [memory([29.5, 31])],
+  },
+  'a shard without a rate yet is not taken for renamed': {
+    scrape: (minute) => (minute >= 30 && minute < 32 ? memorySkew(1) : cluster({ cpu: 0.5 }, { cpu: 0.1 })),
+    fires: [shardAlert('CPU', AFTER_15)],
+  },
+
+  'a silent primary holds its alert for an hour, and is reported after 5 minutes': {
+    scrape: (minute) => memorySkew(1.7, { down: minute >= 20 }),
+    fires: [memory([79, 81]), blind([25, 26])],
+  },
+  'a cluster that is unreachable is reported until it is back': {
+    scrape: (minute) => (minute >= 10 && minute < 30 ? UNREACHABLE : memorySkew(1)),
+    fires: [blind([15, 16], [29.5, 31])],
+  },
+  'a cluster that was never reachable is reported': { scrape: () => UNREACHABLE, fires: [blind(AFTER_5)] },
+  'an exporter that cannot be scraped is reported for as long as that lasts': {
+    scrape: (minute) => (minute < 5 ? [...memorySkew(1), ...up(1)] : up(0)),
+    fires: [blind([10, 11])],
+  },
+  'an exporter of a job called redis-skew is one alert when it stops': {
+    scrape: (minute) => (minute < 5 ? [...memorySkew(1), ...up(1)] : up(0)),
+    fires: [blind([10, 11])],
+    job: 'redis-skew',
+  },
+  'an exporter that never answered is known by its job': {
+    scrape: () => up(0),
+    fires: [blind(AFTER_5)],
+    job: 'monitoring/redis-skew-exporter',
+  },
+  'some other target that is down raises nothing': { scrape: () => up(0) },
+  'one exporter of a pair that is down raises nothing': {
+    scrape: (minute) => [
+      ...from('a', [...memorySkew(1), ...up(1)]),
+      ...from('b', minute < 5 ? [...memorySkew(1), ...up(1)] : up(0)),
+    ],
+    job: 'redis-skew-pair',
+  },
+  'one exporter of a pair that cannot reach a cluster or a primary raises nothing': {
+    scrape: (minute) => [
+      ...from('a', memorySkew(1)),
+      ...from('b', minute < 30 ? UNREACHABLE : memorySkew(1, { down: true })),
+    ],
+  },
+  'a cluster that was dropped from the config raises nothing': {
+    scrape: (minute) => [['redis_skew_build_info', { redis_cluster: '' }, 1], ...(minute < 5 ? memorySkew(1) : [])],
+  },
+  'a replica that is down raises nothing': {
+    scrape: () => [...memorySkew(1), ...node('127.0.0.1:7003', '5460', 'replica', false)],
+  },
+
+  'a shard that keeps fewer keys in a full cache is crowded, until the cache has room': {
+    scrape: (minute) =>
+      minute < 30 ? cluster(cache(minute, 2, 5e5, 0), cache(minute, 1, 1e6, 0)) : cluster(filled(0.5), filled(0.5)),
+    fires: [shardAlert('Crowded', AFTER_15, [36, 38])],
+  },
+  'a shard that evicts more in a full cache is crowded': {
+    scrape: (minute) => cluster(cache(minute, 1.5, 1e6, 300), cache(minute, 1, 1e6, 200)),
+    fires: [shardAlert('Crowded', AFTER_15)],
+  },
+  'a few evictions a second are not crowding': {
+    scrape: (minute) => cluster(cache(minute, 3, 1e6, 3), cache(minute, 1, 1e6, 1)),
+  },
+  'an even cache whose shards are all full raises nothing': {
+    scrape: (minute) => cluster(cache(minute, 1.05, 1e6, 210), cache(minute, 1, 1e6, 200)),
+  },
+
+  'a full shard among peers with room pages whatever its ratio, through a gap, until it has room': {
+    scrape: (minute) => (minute >= 20 && minute < 22 ? [] : cluster(filled(minute < 30 ? 0.97 : 0.85), filled(0.85))),
+    fires: [shardAlert('ShardFull', AFTER_5, [32, 33])],
+  },
+  'noise around full pages once': {
+    scrape: (minute) => cluster(filled(minute < 6 ? 0.96 : 0.95 + 0.01 * noise(minute)), filled(0.85)),
+    fires: [shardAlert('ShardFull', AFTER_5)],
+  },
+  'a shard that evicts pages': {
+    scrape: () => cluster(filled(0.92, { evictions: 50 }), filled(0.8, { evictions: 0 })),
+    fires: [shardAlert('ShardFull', AFTER_5)],
+  },
+  'a shard that refuses writes pages': {
+    scrape: (minute) => cluster(filled(0.92, { totals: { oom_errors: minute * 60 } }), filled(0.8)),
+    fires: [shardAlert('ShardFull', [5, 7])],
+  },
+  'a full shard pages when its peers have no maxmemory': {
+    scrape: () => cluster(filled(0.99), {}),
+    fires: [shardAlert('ShardFull', AFTER_5)],
+  },
+  'the first shard to fill in an even cache does not page': { scrape: () => cluster(filled(0.96), filled(0.93)) },
+  'one empty shard does not make a full cache page': {
+    scrape: () => cluster(filled(1), [filled(1), filled(1), filled(1), filled(0.1)]),
+  },
+  'a minute of fullness does not page': { scrape: (minute) => cluster(filled(minute < 1 ? 1 : 0.8), filled(0.8)) },
+
+  'a skewed shard near a full core pages, until it has recovered': {
+    scrape: (minute) => cluster({ cpu: minute < 30 ? 0.95 : 0.6 }, { cpu: 0.3 }),
+    fires: [shardAlert('ShardSaturated', AFTER_5, [32, 33]), shardAlert('CPU', AFTER_15)],
+  },
+  'shards that are all near a full core are not skewed': { scrape: () => cluster({ cpu: 0.95 }, { cpu: 0.9 }) },
+};

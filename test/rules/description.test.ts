@@ -1,0 +1,182 @@
+import { expect, test } from 'vitest';
+import { ADVICE } from '../../src/causes/advice.js';
+import { buildRuleGroup } from '../../src/rules/build.js';
+import { renderRules } from '../../src/rules/render.js';
+import { DEFAULT_LIMITS } from '../../src/skew/limits.js';
+import { inputSeries, testRules } from './promtool.js';
+import { cluster, from, GiB, labelled, memorySkew, type Sample } from './scrapes.js';
+
+const OPTIONS = { sustainMs: 300_000, limits: DEFAULT_LIMITS, grafanaUrl: 'http://localhost:3000/' };
+const SHARD = { shard: '5460', redis_node: '127.0.0.1:7000' };
+const SUBJECT = 'Shard 5460 on 127.0.0.1:7000 of cluster orders';
+const MEMORY = `${SUBJECT} holds 1.73 times the memory of its peers (1.73GiB against 1GiB).`;
+const DIAGNOSE = "Confirm with: `redis-skew-exporter diagnose 'redis://127.0.0.1:7000'`";
+
+const cause = (name, culprit, share, resource = 'memory'): Sample => [
+  'redis_skew_cause_share',
+  { ...SHARD, resource, cause: name, culprit },
+  share,
+];
+const search = (state, progress): Sample => [
+  'redis_skew_search_progress_ratio',
+  { ...SHARD, resource: 'memory', state },
+  progress,
+];
+const list = (key): Sample => ['redis_skew_big_key_bytes', { redis_node: SHARD.redis_node, key, key_type: 'list' }, 1];
+const skewWith = (...samples: Sample[]) => [...memorySkew(1.73), ...samples];
+
+interface Row {
+  samples: Sample[];
+  /** What the last minute looks like, if it differs. */
+  lastly?: Sample[];
+  text: string;
+  alert?: string;
+  board?: string;
+  labels?: Record<string, string>;
+  query?: string;
+}
+
+const BLIND = { alert: 'Blind', board: 'overview', labels: { shard: '' } };
+const UNNOTICED = 'Skew in cluster orders may go unnoticed, since data is missing.';
+
+const ROWS: Record<string, Row> = {
+  'the reference case, seen by two exporters': {
+    samples: ['a', 'b'].flatMap((instance) =>
+      from(instance, skewWith(cause('big_key', 'mylist', 0.97), list('mylist'), search('finished', 1))),
+    ),
+    text: `${MEMORY} The list \`mylist\` explains 97% of the excess. ${ADVICE.big_key.remedy} Confirm with: \`redis-cli -u 'redis://127.0.0.1:7000' MEMORY USAGE 'mylist'\``,
+  },
+  'the three largest culprits, with each remedy once': {
+    samples: skewWith(
+      cause('client_buffers', '', 0.05),
+      cause('big_key', 'b', 0.15),
+      cause('hash_tag', '{item}', 0.4),
+      cause('big_key', 'a', 0.3),
+      cause('unexplained', '', 0.1),
+      cause('hot_key', 'other', 1, 'cpu'),
+    ),
+    text: `${MEMORY} The hash tag \`{item}\` explains 40% of the excess. ${ADVICE.hash_tag.remedy} The big key \`a\` explains 30% of the excess. ${ADVICE.big_key.remedy} The big key \`b\` explains 15% of the excess. 10% of the excess is unexplained. ${DIAGNOSE}`,
+  },
+  'the exporter that knows more, when two disagree': {
+    samples: [
+      ...from('a', skewWith(cause('unexplained', '', 1), search('limited', 1))),
+      ...from('b', skewWith(cause('uneven_slots', '', 1), search('finished', 1))),
+    ],
+    text: `${MEMORY} The uneven slots explain 100% of the excess. ${ADVICE.uneven_slots.remedy} ${DIAGNOSE}`,
+  },
+  'a key name that stays text and stays out of the command': {
+    samples: skewWith(cause('big_key', 'a\n<!channel> `id` \'$(id)" {{ 1 }} %s \\x00', 1)),
+    text: `${MEMORY} The big key \`a?\\x3c!channel\\x3e \\x60id\\x60 '$(id)" {{ 1 }} %s \\x00\` explains 100% of the excess. ${ADVICE.big_key.remedy} ${DIAGNOSE}`,
+  },
+  'a masked key, which no server would know': {
+    samples: skewWith(cause('big_key', 'session:9f8c01aa…', 1), list('session:9f8c01aa…')),
+    text: `${MEMORY} The list \`session:9f8c01aa…\` explains 100% of the excess. ${ADVICE.big_key.remedy} ${DIAGNOSE}`,
+  },
+  'a search under way': {
+    samples: skewWith(search('searching', 0.4)),
+    text: `${MEMORY} Still looking for the cause: 40% done. ${DIAGNOSE}`,
+  },
+  'a search that was limited': {
+    samples: skewWith(search('limited', 1), cause('unexplained', '', 1)),
+    text: `${MEMORY} 100% of the excess is unexplained. The search was limited, since a probe is not permitted or not safe on this node. ${DIAGNOSE}`,
+  },
+  'a search that found nothing': {
+    samples: skewWith(search('finished', 1), cause('unexplained', '', 1)),
+    text: `${MEMORY} 100% of the excess is unexplained. ${ADVICE.unexplained.remedy} ${DIAGNOSE}`,
+  },
+  'skew that has eased': {
+    samples: memorySkew(1.73),
+    lastly: memorySkew(1),
+    text: `${SUBJECT} holds 1.00 times the memory of its peers (1GiB against 1GiB). It has eased, and the alert resolves if that lasts. ${DIAGNOSE}`,
+  },
+  'no claim about causes when queries give nothing': {
+    samples: memorySkew(1.73),
+    lastly: [],
+    text: 'Shard 5460 of cluster orders was last seen at 1.73 times the memory of its peers. Confirm with `redis-skew-exporter diagnose` and the address of the cluster.',
+  },
+  'an odd cluster name, and a node behind a proxy': {
+    samples: labelled({ redis_cluster: 'a&b "<c>"' }, memorySkew(2, { node: 'db-0' })),
+    labels: { redis_cluster: 'a&b "<c>"' },
+    query: '?var-redis_cluster=a%26b+%22%3Cc%3E%22',
+    text: 'Shard 5460 on db-0 of cluster a&b "\\x3cc\\x3e" holds 2.00 times the memory of its peers (2GiB against 1GiB). Confirm with `redis-skew-exporter diagnose` and the address of the cluster.',
+  },
+  'CPU skew': {
+    alert: 'CPU',
+    board: 'cpu',
+    samples: [...cluster({ cpu: 0.6 }, { cpu: 0.2 }), cause('expensive_command', 'hgetall cart:7', 0.9, 'cpu')],
+    text: `${SUBJECT} uses 3.00 times the CPU of its peers (0.60 cores against 0.20 cores). The expensive command \`hgetall cart:7\` explains 90% of the excess. ${ADVICE.expensive_command.remedy} ${DIAGNOSE}`,
+  },
+  'bandwidth skew': {
+    alert: 'Bandwidth',
+    board: 'bandwidth',
+    samples: [...cluster({ bandwidth: 2 ** 23 }, { bandwidth: 2 ** 21 }), cause('hot_key', 'feed', 0.8, 'bandwidth')],
+    text: `${SUBJECT} uses 4.00 times the bandwidth of its peers (8MiB/s against 2MiB/s). The hot key \`feed\` explains 80% of the excess. ${ADVICE.hot_key.remedy} ${DIAGNOSE}`,
+  },
+  'a crowded shard': {
+    alert: 'Crowded',
+    samples: [...cluster({ gauges: { crowding: 1.5 } }, {}), cause('hash_tag', '{q}', 1)],
+    text: `${SUBJECT} is 1.50 times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more. The hash tag \`{q}\` explains 100% of the excess. ${ADVICE.hash_tag.remedy} ${DIAGNOSE}`,
+  },
+  'a full shard': {
+    alert: 'ShardFull',
+    labels: { severity: 'critical' },
+    samples: cluster({ memory: 2 * GiB, gauges: { fullness: 0.98 } }, { gauges: { fullness: 0.49 } }),
+    text: `${SUBJECT} reached 98% of its maxmemory while its peers have room. It holds 2.00 times the memory of its peers (2GiB against 1GiB). ${DIAGNOSE}`,
+  },
+  'a saturated shard': {
+    alert: 'ShardSaturated',
+    board: 'cpu',
+    labels: { severity: 'critical' },
+    samples: cluster({ cpu: 0.96 }, { cpu: 0.32 }),
+    text: `${SUBJECT} reached 96% of a core on its main thread. It uses 3.00 times the CPU of its peers (0.96 cores against 0.32 cores). ${DIAGNOSE}`,
+  },
+  'silent primaries': {
+    ...BLIND,
+    samples: cluster(
+      {},
+      Array.from({ length: 4 }, () => ({ down: true })),
+    ),
+    text: `${UNNOTICED} Primaries that do not answer: 4 (127.0.0.1:7001, 127.0.0.1:7002, 127.0.0.1:7003 and more).`,
+  },
+  'an unreachable cluster': {
+    ...BLIND,
+    samples: [['redis_skew_cluster_up', {}, 0]],
+    text: `${UNNOTICED} The exporter cannot read the cluster; the exporter's log gives the cause and the fix.`,
+  },
+  'an exporter that vanished': {
+    ...BLIND,
+    samples: [['redis_skew_cluster_up', {}, 0]],
+    lastly: [],
+    text: `${UNNOTICED} No exporter of job redis-skew reports it any more; see the Targets page of Prometheus.`,
+  },
+  'an exporter that never answered': {
+    ...BLIND,
+    samples: [['up', { redis_cluster: '' }, 0]],
+    labels: { shard: '', redis_cluster: '' },
+    query: '',
+    text: 'Prometheus cannot scrape any exporter of job redis-skew; its Targets page says why.',
+  },
+};
+
+test.each(Object.entries(ROWS))('the annotations for %s', async (_, row) => {
+  const { samples, lastly = samples, text, board = 'memory', query = '?var-redis_cluster=orders' } = row;
+  const alertname = `RedisSkew${row.alert ?? 'Memory'}`;
+  const target = { job: 'redis-skew', redis_cluster: 'orders' };
+  const scrapes = [...Array(7).fill(samples), lastly].map((scrape) => labelled({ ...target, instance: 'a' }, scrape));
+  const labels = Object.entries({ ...target, shard: '5460', severity: 'warning', ...row.labels });
+  const expected = {
+    exp_labels: Object.fromEntries(labels.filter(([, value]) => value !== '')),
+    exp_annotations: {
+      summary: buildRuleGroup(OPTIONS).rules.find((rule) => rule.alert === alertname).annotations.summary,
+      description: text,
+      runbook_url: `alerts/runbooks/${alertname}.md`,
+      dashboard_url: `http://localhost:3000/d/redis-skew-${board}${query}`,
+    },
+  };
+  const complaints = await testRules(renderRules(OPTIONS), '1m', {
+    interval: '1m',
+    input_series: inputSeries(scrapes),
+    alert_rule_test: [{ alertname, eval_time: '7m', exp_alerts: [expected] }],
+  });
+  expect(complaints).toBe('');
+});
