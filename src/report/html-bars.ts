@@ -66,7 +66,7 @@ y="${percent(1 - scale(ratio))}" height="${percent(scale(ratio))}"><title>Shard 
 
 function figure({ title, bars }: Chart, threshold: number): Markup {
   // Idle peers give ratios in the thousands. The scale stops early, so that the line stays apart from zero.
-  const end = Math.min(Math.max(threshold * 1.25, ...bars.map(({ ratio }) => ratio)), threshold * 4);
+  const end = Math.min(Math.max(threshold * 1.5, ...bars.map(({ ratio }) => ratio)), threshold * 4);
   const scale: Scale = (ratio) => Math.min(ratio / end, 1);
   const many = bars.length > MOST_ROWS;
   const rows = many

@@ -9,8 +9,9 @@ const MOST_NODES_UNFOLDED = 12;
 /** A `minor` column is left out on a phone. */
 type Column<Row> = [heading: string, cell: (row: Row) => Content, classes?: string];
 
-function table<Row>(caption: string | undefined, rows: Row[], columns: Column<Row>[]): Content {
+function table<Row>(caption: string | undefined, rows: Row[], allColumns: Column<Row>[]): Content {
   if (rows.length === 0) return undefined;
+  const columns = allColumns.filter(([, cell]) => rows.some(cell));
   const headings = columns.map(([heading, , classes]) => markup`<th class="${classes}">${heading}</th>`);
   const cells = (row: Row): Markup[] =>
     columns.map(([, cell, classes]) => markup`<td class="${classes}">${cell(row)}</td>`);

@@ -88,7 +88,7 @@ ${[renderNotices(report), fold(findings, 'findings'), renderBars(report), render
 
 export function renderHtml(reports: ClusterReport[], keyNames: KeyNameStyle): string {
   const urgency = (report: ClusterReport): number => TONES.indexOf(verdictOf(report).tone);
-  const worstRatio = ({ findings }: ClusterReport): number => findings[0]?.ratio ?? 0;
+  const worstRatio = ({ up, findings }: ClusterReport): number => (up ? (findings[0]?.ratio ?? 0) : Number.MAX_VALUE);
   const sorted = reports.toSorted((a, b) => urgency(a) - urgency(b) || worstRatio(b) - worstRatio(a));
   const links = sorted.map(
     (report, index) => markup`<a href="#cluster-${index}">${report.name}</a>${badge(verdictOf(report))}`,

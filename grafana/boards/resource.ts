@@ -1,0 +1,133 @@
+// The top of the memory, CPU and bandwidth dashboards: which shard, by how much, since when and why.
+import { BigValueColorMode } from '@grafana/grafana-foundation-sdk/common';
+import type { MetricName } from '../../src/metrics/catalogue.js';
+import type { SkewResource } from '../../src/skew/limits.js';
+import type { Row } from '../board.js';
+import { type Panel, type PanelText, ratioGraph, stat, thresholds, type Unit } from '../panels.js';
+import {
+  byShard,
+  causes,
+  clusterState,
+  lines,
+  ofCluster,
+  ratio,
+  secondsOverLine,
+  viaNodes,
+  worstShard,
+} from '../promql.js';
+import { type Column, type Look, table } from '../table.js';
+import { causeColumns, CAUSES_TEXT, RATIO_BAR, SHARD, STATE_MAPPING } from './columns.js';
+
+export interface ResourceSpec {
+  resource: SkewResource;
+  /** As written in a sentence. */
+  noun: string;
+  excess: MetricName;
+  unit: Unit;
+  /** What the table of shards has after the ratio, and how to read that. */
+  shardColumns: Column[];
+  shardHint: string;
+}
+
+function summary({ resource, noun, excess, unit }: ResourceSpec): Panel[] {
+  const state = {
+    title: 'State',
+    description: `Skewed means that a shard's ${noun} is past both the exporter's threshold and its floor. That is at once: an alert waits until the skew has lasted.`,
+  };
+  const worst = {
+    title: 'Worst shard and its ratio',
+    description: `The skewed shard with the highest ratio: its ${noun} over the median of the other shards. A shard is named after its highest slot.`,
+    empty: 'None',
+  };
+  const amount = {
+    title: unit === 'none' ? 'Its excess, in cores' : 'Its excess',
+    description: `How much more ${noun} the worst shard has than the median of the others. The causes below are shares of this.`,
+    empty: 'None',
+  };
+  const duration = {
+    title: 'Over the line for',
+    description:
+      'The time since the worst shard was last under the 20% line. It looks back no further than the time range, so widen that if the two are equal.',
+    empty: 'None',
+  };
+  return [
+    stat(state, 'none', clusterState(ofCluster, resource))
+      .mappings([STATE_MAPPING])
+      .colorMode(BigValueColorMode.BackgroundSolid)
+      .thresholds(thresholds('orange')),
+    stat(worst, 'none', worstShard(resource), 'Shard {{shard}} on {{redis_node}}')
+      .decimals(2)
+      .thresholds(thresholds('text', 1)),
+    stat(amount, unit, lines(byShard(ofCluster(excess)), `and on (shard) ${worstShard(resource)}`)).decimals(2),
+    stat(duration, 's', secondsOverLine(resource)).decimals(1),
+  ];
+}
+
+export function leadingRows(spec: ResourceSpec): Row[] {
+  const { resource, noun, shardColumns, shardHint } = spec;
+  const causeTable = table({
+    ...CAUSES_TEXT,
+    empty: `Nothing is skewed: no shard stands out in ${noun}.`,
+    columns: [
+      { heading: 'Cluster', label: 'redis_cluster' },
+      { heading: 'Resource', label: 'resource' },
+      SHARD,
+      ...causeColumns(causes(ofCluster, resource), 150),
+    ],
+    hidden: ['Cluster', 'Resource'],
+    sortBy: ['Share of excess'],
+  });
+  const ratios = ratioGraph(
+    {
+      title: 'Ratio by shard',
+      description: `Each shard's ${noun} over the median of the others: 1 is even, and the dashed line is 20% above. A shard that is past the line now is red. On an idle cluster a high ratio can mean very little, so check the excess.`,
+    },
+    byShard(ratio(ofCluster, resource)),
+  );
+  const shards = table({
+    title: 'Shards now',
+    description: `The highest ratio first. ${shardHint}`,
+    columns: [
+      SHARD,
+      { heading: 'Node', label: 'redis_node' },
+      {
+        heading: 'Ratio',
+        expr: `topk by (shard) (1, max by (shard, redis_node) (${ratio(ofCluster, resource)}))`,
+        look: RATIO_BAR,
+      },
+      ...shardColumns,
+    ],
+    sortBy: ['Ratio'],
+  });
+  return [
+    { height: 4, panels: summary(spec), widths: [5, 9, 5, 5] },
+    { height: 5, panels: [causeTable] },
+    { height: 9, panels: [ratios, shards] },
+  ];
+}
+
+const MOST_ROWS = 20;
+
+type Figure = [heading: string, metric: MetricName, look: Look];
+
+/** The cluster's top keys, tags or commands by the first figure, each with its shard. */
+export function topTable(
+  text: PanelText,
+  nodes: 'primary' | 'all',
+  names: Column[],
+  [first, ...others]: [Figure, ...Figure[]],
+): Panel {
+  const labels = names.flatMap((column) => ('label' in column ? [column.label] : []));
+  const all = (metric: MetricName): string => viaNodes(nodes, ofCluster(metric), labels);
+  const top = `topk(${MOST_ROWS}, ${all(first[1])})`;
+  return table({
+    ...text,
+    columns: [
+      ...names,
+      SHARD,
+      { heading: first[0], expr: top, look: { ...first[2], 'custom.width': undefined } },
+      ...others.map(([heading, metric, look]) => ({ heading, expr: lines(all(metric), `and ${top}`), look })),
+    ],
+    sortBy: [first[0]],
+  });
+}
