@@ -515,6 +515,15 @@ groups:
               {{- "" }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.
             {{- end }}
           runbook_url: alerts/runbooks/RedisSkewCrowded.md
+      - record: shard:redis_skew:tight
+        expr: |-
+          group by (job, namespace, cluster, redis_cluster, shard) (
+            redis_skew_shard_fullness_ratio >= 0.9
+            or (
+              redis_skew_shard_fullness_ratio
+              and on (job, namespace, cluster, redis_cluster, instance, redis_node) (redis_skew_ratio{resource="evictions"} > 0 or rate(redis_skew_node_oom_errors_total[3m]) > 0)
+            )
+          )
       - record: shard:redis_skew:over
         labels:
           alert: RedisSkewShardFull
@@ -527,18 +536,9 @@ groups:
                 and on (job, namespace, cluster, redis_cluster, instance, redis_node) (redis_skew_ratio{resource="evictions"} > 0 or rate(redis_skew_node_oom_errors_total[3m]) > 0)
               )
             )
-            and on (job, namespace, cluster, redis_cluster) (
-              2 * count by (job, namespace, cluster, redis_cluster) (
-                group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"})
-                unless on (job, namespace, cluster, redis_cluster, shard) (
-                  redis_skew_shard_fullness_ratio >= 0.9
-                  or (
-                    redis_skew_shard_fullness_ratio
-                    and on (job, namespace, cluster, redis_cluster, instance, redis_node) (redis_skew_ratio{resource="evictions"} > 0 or rate(redis_skew_node_oom_errors_total[3m]) > 0)
-                  )
-                )
-              )
-              >= count by (job, namespace, cluster, redis_cluster) (group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"})) - 1
+            and on (job, namespace, cluster, redis_cluster, shard) (
+              shard:redis_skew:tight
+              and on (job, namespace, cluster, redis_cluster) 2 * count by (job, namespace, cluster, redis_cluster) (shard:redis_skew:tight) - 1 <= count by (job, namespace, cluster, redis_cluster) (group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"}))
             )
           )
           unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1
@@ -548,26 +548,8 @@ groups:
         expr: |-
           (
             0 * group by (job, namespace, cluster, redis_cluster, shard) (
-              (
-                redis_skew_shard_fullness_ratio >= 0.9
-                or (
-                  redis_skew_shard_fullness_ratio
-                  and on (job, namespace, cluster, redis_cluster, instance, redis_node) (redis_skew_ratio{resource="evictions"} > 0 or rate(redis_skew_node_oom_errors_total[3m]) > 0)
-                )
-              )
-              and on (job, namespace, cluster, redis_cluster) (
-                2 * count by (job, namespace, cluster, redis_cluster) (
-                  group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"})
-                  unless on (job, namespace, cluster, redis_cluster, shard) (
-                    redis_skew_shard_fullness_ratio >= 0.9
-                    or (
-                      redis_skew_shard_fullness_ratio
-                      and on (job, namespace, cluster, redis_cluster, instance, redis_node) (redis_skew_ratio{resource="evictions"} > 0 or rate(redis_skew_node_oom_errors_total[3m]) > 0)
-                    )
-                  )
-                )
-                >= count by (job, namespace, cluster, redis_cluster) (group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"})) - 1
-              )
+              shard:redis_skew:tight
+              and on (job, namespace, cluster, redis_cluster) 2 * count by (job, namespace, cluster, redis_cluster) (shard:redis_skew:tight) - 1 <= count by (job, namespace, cluster, redis_cluster) (group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"}))
             )
             or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"})
           )

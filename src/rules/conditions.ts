@@ -1,7 +1,7 @@
 // What each shard alert looks for at one moment.
 import type { MetricName } from '../metrics/catalogue.js';
 import { calmLimits, FULL, type Limits, type SkewResource } from '../skew/limits.js';
-import { CLUSTER, duration, group, lines, NODE, number, ratioOf, SHARD } from './promql.js';
+import { CLUSTER, duration, group, lines, NODE, number, ratioOf, RECORDED, SHARD } from './promql.js';
 import type { Condition } from './sustained.js';
 
 /** The share of `maxmemory` up to which a shard has room. */
@@ -53,15 +53,18 @@ export function full(rateWindowMs: number): Condition {
         `and on (${NODE}) (${ratioOf('evictions')} > 0 or rate(redis_skew_node_oom_errors_total[${duration(rateWindowMs)}]) > 0)`,
       )}`,
     );
-  const shards = `group by (${SHARD}) (${ratioOf('memory')})`;
-  // A shard without a `maxmemory` has no fullness, and so has room.
-  const halfOfPeersHaveRoom = group(
-    `2 * count by (${CLUSTER}) ${group(shards, `unless on (${SHARD}) ${pressedFrom(ROOM)}`)}`,
-    `>= count by (${CLUSTER}) (${shards}) - 1`,
+  const shards = `count by (${CLUSTER}) (group by (${SHARD}) (${ratioOf('memory')}))`;
+  // The tight shards of clusters where at least half of their peers are not. A shard without `maxmemory` never is.
+  const tense = lines(
+    RECORDED.tight,
+    `and on (${CLUSTER}) 2 * count by (${CLUSTER}) (${RECORDED.tight}) - 1 <= ${shards}`,
   );
-  const amongRoomyPeers = (share: number): string =>
-    lines(pressedFrom(share), `and on (${CLUSTER}) ${halfOfPeersHaveRoom}`);
-  return { over: amongRoomyPeers(FULL), tense: amongRoomyPeers(ROOM), measured: ratioOf('memory') };
+  return {
+    inputs: [{ record: RECORDED.tight, expr: `group by (${SHARD}) ${pressedFrom(ROOM)}` }],
+    over: lines(pressedFrom(FULL), `and on (${SHARD}) ${group(tense)}`),
+    tense,
+    measured: ratioOf('memory'),
+  };
 }
 
 export function saturated(limits: Limits): Condition {

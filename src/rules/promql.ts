@@ -12,6 +12,7 @@ export const NODE = `${CLUSTER}, instance, redis_node`;
 export const RECORDED = {
   over: 'shard:redis_skew:over',
   easing: 'shard:redis_skew:easing',
+  tight: 'shard:redis_skew:tight',
   renamed: 'shard:redis_skew:renamed',
   silent: 'node:redis_skew:silent_primary',
   answering: 'cluster:redis_skew:answering',

@@ -9,6 +9,8 @@ export interface Condition {
   tense: string;
   /** There is data to tell. */
   measured: string;
+  /** Series to record first, for what the above would otherwise compute several times. */
+  inputs?: RecordingRule[];
 }
 
 /** Windows are counted in steps, so that they keep their proportions. At a sustain of 15m, a step is 15s. */
@@ -17,8 +19,9 @@ export const STEPS = { sustain: 60, fireWindow: 80, calm: 28, calmWindow: 40, no
 export const stepOf = (sustainMs: number): number => Math.floor(sustainMs / STEPS.sustain);
 
 /** Both series exist only for shards in trouble, so a healthy fleet stores nothing and has no history to read. */
-export function conditionRecords(alert: string, { over, tense, measured }: Condition): RecordingRule[] {
+export function conditionRecords(alert: string, { over, tense, measured, inputs = [] }: Condition): RecordingRule[] {
   return [
+    ...inputs,
     {
       record: RECORDED.over,
       labels: { alert },

@@ -5,9 +5,8 @@ import { Child, scratchFolder } from '../../scripts/lab/process.js';
 import { program } from '../../scripts/lab/programs.js';
 import { type Sample, selector } from './scrapes.js';
 
-/** Collecting garbage less often saves promtool a third of its time. */
 export async function run(tool: 'promtool' | 'amtool', args: string[], cwd?: string) {
-  const child = new Child(program(tool), args, { cwd, env: { GOGC: '800' } });
+  const child = new Child(program(tool), args, { cwd });
   return { status: await child.exited, output: child.stdout + child.stderr };
 }
 
