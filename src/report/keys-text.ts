@@ -1,6 +1,7 @@
 // The report of `keys` for a person at a terminal.
 import { styleText } from 'node:util';
-import { keyFromBytes, keyToBytes, showKey } from '../keys/name.js';
+import { keyToBytes, showKey } from '../keys/name.js';
+import { showPath } from '../keys/path.js';
 import { slotOf } from '../keys/slot.js';
 import { DEFAULT_LIMITS } from '../skew/limits.js';
 import { formatBytes, formatCount, formatPercent } from './format.js';
@@ -18,9 +19,6 @@ type Column<Row> = [heading: string, align: 'left' | 'right', cell: (row: Row) =
 
 const paint = (style: 'bold' | 'dim' | 'yellow', text: string): string =>
   process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
-
-/** A file's name is no safer on a terminal than a key's. */
-export const showPath = (path: string): string => showKey(keyFromBytes(Buffer.from(path)), 'whole');
 
 function formatTtl(milliseconds: number): string {
   const [unit, size] = TIME_UNITS.find(([, length]) => milliseconds >= 2 * length) ?? ['ms', 1];

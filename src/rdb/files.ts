@@ -1,0 +1,85 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { messageOf, UserError } from '../errors.js';
+import { Census } from '../keys/census.js';
+import { showPath } from '../keys/path.js';
+import { buildKeysReport, type KeysReport, type NodeTotals } from '../report/keys-model.js';
+import type { OpenSource } from './gunzip.js';
+import { BackupError, type Source } from './input.js';
+import { readBackup } from './reader.js';
+
+const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
+
+/** 0 for a pipe. */
+function sizeOf(path: string): number {
+  try {
+    const stats = statSync(path);
+    if (!stats.isDirectory()) return stats.size;
+  } catch (error) {
+    throw cannotOpen(path, error);
+  }
+  throw new UserError(`${showPath(path)} is a folder. Name the backups in it, such as FOLDER/*.rdb.`);
+}
+
+function cannotOpen(path: string, error: unknown): UserError {
+  // Node's message ends with the path, unescaped.
+  const reason = messageOf(error).split(',')[0];
+  return new UserError(`Cannot open ${showPath(path)} (${reason}). Give a readable backup, or a redis:// URL.`);
+}
+
+/** A pipe cannot be rewound, so the bytes that were looked at are served first. */
+function plain(descriptor: number, head: Buffer): OpenSource {
+  let bytesRead = 0;
+  const read: Source = (target, start) => {
+    const fromHead = bytesRead < head.length ? head.copy(target, start, bytesRead) : 0;
+    const count = fromHead || readSync(descriptor, target, start, target.length - start, null);
+    bytesRead += count;
+    return count;
+  };
+  return { read, bytesRead: () => bytesRead, close: () => Promise.resolve() };
+}
+
+async function readFile(path: string, census: Census, onRead: (bytes: number) => void): Promise<NodeTotals> {
+  let descriptor: number;
+  let head = Buffer.alloc(GZIP_MAGIC.length);
+  try {
+    descriptor = openSync(path, 'r');
+    head = head.subarray(0, readSync(descriptor, head));
+  } catch (error) {
+    throw cannotOpen(path, error);
+  }
+  const gzipped = head.equals(GZIP_MAGIC);
+  const source = gzipped ? await (await import('./gunzip.js')).gunzip(descriptor, head) : plain(descriptor, head);
+  const read: Source = (target, start) => {
+    onRead(source.bytesRead());
+    return source.read(target, start);
+  };
+  try {
+    return readBackup(read, path, census);
+  } catch (error) {
+    if (!(error instanceof BackupError)) throw error;
+    const place = `at byte ${error.offset}${gzipped ? ' of the unpacked data' : ''}`;
+    throw new UserError(`${showPath(path)}: ${error.problem} ${place}. ${error.fix}`);
+  } finally {
+    await source.close();
+    closeSync(descriptor);
+  }
+}
+
+/** The report of one or more backups, plain or gzipped. `onProgress` gets the share that is done, from 0 to 1. */
+export async function readBackups(
+  paths: string[],
+  top: number,
+  onProgress: (done: number) => void = () => {},
+): Promise<KeysReport> {
+  // A mistyped name should fail before hours are spent on the files ahead of it.
+  const sizes = paths.map(sizeOf);
+  const total = sizes.reduce((sum, size) => sum + size, 0);
+  const census = new Census(top);
+  const nodes: NodeTotals[] = [];
+  let finished = 0;
+  for (const [index, path] of paths.entries()) {
+    nodes.push(await readFile(path, census, (bytes) => onProgress(total && (finished + bytes) / total)));
+    finished += sizes[index]!;
+  }
+  return buildKeysReport(census.result(), nodes);
+}
