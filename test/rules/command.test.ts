@@ -56,8 +56,9 @@ test('every alert has a runbook with meaning, impact, diagnosis and fix', () => 
 test('flags set the limits, the windows and the links', async () => {
   const { stdout } = await runCli([
     'rules',
-    ...['--sustain=30m', '--threshold=1.3', '--floor.memory=1GB', '--floor.cpu=0.2', '--floor.bandwidth=4KiB'],
-    ...['--runbook-url=http://localhost/runbooks/', '--grafana-url=http://localhost/grafana'],
+    ...'--sustain=30m --threshold=1.3 --floor.memory=1GB --floor.cpu=0.2 --floor.bandwidth=4KiB'.split(' '),
+    '--runbook-url=http://localhost/runbooks/',
+    '--grafana-url=http://localhost/grafana',
   ]);
   const wanted = ['> 1.3\n', '> 1.15\n', 'bytes > 1000000000', 'bytes > 500000000', 'cores > 0.2', 'second > 4096'];
   for (const text of [...wanted, 'interval: 30s', '[40m:30s]', '[2h:30s]', 'for: 10m']) expect(stdout).toContain(text);
@@ -94,7 +95,7 @@ test('promtool accepts the rules at odd sustain times', async () => {
 test('any sustain time gives valid queries that wait about that long', () => {
   const waitsThatLong = (sustainMs: number) => {
     const { rules, interval } = buildRuleGroup({ sustainMs, limits: DEFAULT_LIMITS });
-    for (const { expr } of rules) expect(parser.parse(expr).toString()).not.toContain('⚠');
+    for (const { expr } of rules) expect(() => parser.configure({ strict: true }).parse(expr)).not.toThrow();
     const { expr } = rules.find((rule) => rule.alert === 'RedisSkewMemory');
     const [, window, step, count] = /\[(\w+):(\w+)\]\) >= (\d+)/.exec(expr);
     expect((parseDuration(step) * Number(count)) / sustainMs).toBeCloseTo(1, 1);
