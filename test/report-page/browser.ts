@@ -1,3 +1,4 @@
+import { dirname, join } from 'node:path';
 import { type Browser, chromium, type Page } from 'playwright-core';
 import { afterAll } from 'vitest';
 import { program } from '../../scripts/lab/programs.js';
@@ -8,7 +9,10 @@ let browser: Promise<Browser> | undefined;
 afterAll(async () => (await browser)?.close());
 
 export async function newPage(options = {}) {
-  browser ??= chromium.launch({ executablePath: program('chromium') });
+  const executablePath = program('chromium');
+  // Without a font no text is laid out. On a machine that has none, Debian's are unpacked beside the launcher.
+  const env = { ...process.env, XDG_DATA_HOME: join(dirname(executablePath), 'usr', 'share') };
+  browser ??= chromium.launch({ executablePath, env });
   return (await browser).newPage(options);
 }
 
