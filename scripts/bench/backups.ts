@@ -2,7 +2,7 @@
 import { appendFileSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Crc64 } from '../../src/rdb/crc64.js';
+import { crc64 } from '../../src/rdb/crc64.js';
 import { startCli } from '../lab/exporter.js';
 import { Child, scratchFolder } from '../lab/process.js';
 import { program } from '../lab/programs.js';
@@ -41,6 +41,8 @@ const MIXED: Workload = {
     else redis.call(({ 'HSET', 'ZADD', 'SADD', 'SADD', 'RPUSH' })[kind + 1], key, unpack(args)) end`,
 };
 
+/** Where this is set, Node parses the certificates before it runs any program. */
+const PLAIN_NODE = { NODE_EXTRA_CA_CERTS: undefined };
 const RUNS = 5;
 const RSS_LIMIT_MIB = 150;
 
@@ -61,13 +63,14 @@ async function writeBackup({ keys, write }: Workload): Promise<string> {
 /** The records repeated, since a server would need gigabytes to hold that many. Neither reader minds the repeats. */
 function repeated(path: string, times: number): string {
   const file = readFileSync(path);
-  const [copy, crc] = [`${path}.large`, new Crc64()];
+  const copy = `${path}.large`;
+  let crc = 0n;
   const records = Array.from({ length: times }, () => file.subarray(9, -9));
   for (const piece of [file.subarray(0, 9), ...records, file.subarray(-9, -8)]) {
-    crc.update(new DataView(piece.buffer, piece.byteOffset), piece.length);
+    crc = crc64(crc, new DataView(piece.buffer, piece.byteOffset), piece.length);
     appendFileSync(copy, piece);
   }
-  appendFileSync(copy, Buffer.from(crc.value.toString(16).padStart(16, '0'), 'hex').reverse());
+  appendFileSync(copy, Buffer.from(crc.toString(16).padStart(16, '0'), 'hex').reverse());
   return copy;
 }
 
@@ -101,7 +104,7 @@ async function measure(start: () => Child, expected: string): Promise<Cost> {
 async function race(path: string, keys: number, runs: number): Promise<{ ours: Cost; peer: Cost }> {
   const [ours, peer]: [Cost[], Cost[]] = [[], []];
   for (let run = 0; run < runs; run++) {
-    ours.push(await measure(() => startCli(['keys', path, '--format', 'json']), `"total_keys": ${keys},`));
+    ours.push(await measure(() => startCli(['keys', path, '--format', 'json'], PLAIN_NODE), `"total_keys": ${keys},`));
     peer.push(await measure(() => new Child(program('redis-check-rdb'), [path]), `${keys} keys read`));
   }
   const summary = (costs: Cost[]): Cost => ({

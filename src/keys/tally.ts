@@ -1,4 +1,3 @@
-import { randomInt } from 'node:crypto';
 import { type Key, keyFromBytes } from './name.js';
 
 export interface Group {
@@ -7,94 +6,116 @@ export interface Group {
   bytes: number;
 }
 
+/** An entry's index must fit the table's 16 bits. */
 export const TALLY_CAPACITY = 32_768;
-/** Room for names, for each entry. Longer names are fine, but fewer of them fit. */
-const MEAN_NAME_BYTES = 128;
+/** Room for names, in 4-byte words for each entry. Longer names are fine, but fewer of them fit. */
+const MEAN_NAME_WORDS = 32;
 const PRUNING_SAMPLE = 256;
 /** Unknown to whoever chose the key names, so that they cannot be made to collide. */
-const HASH_SEED = randomInt(2 ** 30);
+const HASH_SEED = (Math.random() * 2 ** 30) | 0;
+
+/** The four bytes at `at`, with zeros in place of those from `end` on. */
+const wordAt = (view: DataView, at: number, end: number): number =>
+  view.getInt32(at, true) & (end - at >= 4 ? -1 : (1 << ((end - at) << 3)) - 1);
 
 /**
  * Sums keys and bytes by name in fixed memory, without allocating.
  *
- * It is exact until it fills up. Then it forgets the lighter half, as lossy counting does: a name heavier than
- * `error` is always present, and its total is never too high, and too low by at most `error`.
+ * It is exact until it fills up. From then on it forgets the lighter half whenever it is full (lossy counting), and
+ * takes in a new name with a chance in proportion to its bytes (sample and hold). A total is never too high. It is
+ * too low by about `error` at most, and by ten times that less than once in a million.
  */
 export class Tally {
-  /** The most bytes that a forgotten name can have had. */
+  /** About the most bytes that a forgotten name had. */
   error = 0;
   private count = 0;
+  /** The state of a generator with a fixed start, so that the same input gives the same report. */
+  private dice = 1;
   /** Open addressing: an entry's index plus one, or 0 where free. */
-  private readonly table: Int32Array;
+  private readonly table: Uint16Array;
   private readonly shift: number;
   private readonly hashes: Int32Array;
-  /** Entry `i` is named by `names[edges[i], edges[i + 1])`. */
-  private readonly names: Buffer;
-  private readonly edges: Int32Array;
+  /** At `starts[entry]` stands the name's length, then its bytes in little-endian words. */
+  private readonly names: Int32Array;
+  private readonly starts: Int32Array;
   private readonly keys: Float64Array;
   private readonly bytes: Float64Array;
-  /** `error` at the time when each entry came in. */
+  /** What each entry may have had before it came in. */
   private readonly missed: Float64Array;
 
   constructor(private readonly capacity = TALLY_CAPACITY) {
     this.shift = Math.clz32(capacity * 4 - 1);
-    this.table = new Int32Array(2 ** (32 - this.shift));
+    this.table = new Uint16Array(2 ** (32 - this.shift));
     this.hashes = new Int32Array(capacity);
-    this.names = Buffer.alloc(capacity * MEAN_NAME_BYTES);
-    this.edges = new Int32Array(capacity + 1);
+    this.names = new Int32Array(capacity * MEAN_NAME_WORDS);
+    this.starts = new Int32Array(capacity + 1);
     this.keys = new Float64Array(capacity);
     this.bytes = new Float64Array(capacity);
     this.missed = new Float64Array(capacity);
   }
 
-  add(source: Uint8Array, start: number, end: number, keys: number, bytes: number): void {
-    const { table, names, edges } = this;
-    let hash = HASH_SEED;
-    for (let at = start; at < end; at++) hash = Math.imul(hash ^ (source[at] as number), 0x01000193);
-    hash = Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d);
+  /** The name is `view[start, end)`. It is read a word at a time, so the view must reach three bytes further. */
+  add(view: DataView, start: number, end: number, keys: number, bytes: number): void {
+    const { table, names } = this;
+    let hash = HASH_SEED ^ (end - start);
+    for (let at = start; at < end; at += 4) hash = Math.imul(hash ^ (hash >>> 15) ^ wordAt(view, at, end), 0x2c1b3c6d);
     for (let place = hash >>> this.shift; table[place] !== 0; place = (place + 1) & (table.length - 1)) {
-      const entry = (table[place] as number) - 1;
+      const entry = table[place]! - 1;
       if (this.hashes[entry] !== hash) continue;
-      let at = start;
-      let own = edges[entry] as number;
-      if ((edges[entry + 1] as number) - own !== end - start) continue;
-      while (at < end && source[at] === names[own++]) at++;
-      if (at < end) continue;
-      (this.keys[entry] as number) += keys;
-      (this.bytes[entry] as number) += bytes;
+      let own = this.starts[entry]!;
+      let differs = names[own]! ^ (end - start);
+      for (let at = start; at < end && differs === 0; at += 4) differs = names[++own]! ^ wordAt(view, at, end);
+      if (differs !== 0) continue;
+      this.keys[entry]! += keys;
+      this.bytes[entry]! += bytes;
       return;
     }
-    if (this.makeRoom(end - start)) this.append(source, start, end, hash, keys, bytes, this.error);
-    else this.error += bytes;
+    this.dice = (Math.imul(this.dice, 1_664_525) + 1_013_904_223) & 0x3fffffff;
+    if (bytes * 2 ** 31 >= this.dice * this.error) this.admit(view, start, end, hash, keys, bytes);
   }
 
   /** Heaviest first. */
   heaviest(limit: number): Group[] {
-    const least = this.bytes.slice(0, this.count).sort()[Math.max(this.count - limit, 0)] ?? 0;
-    const groups: Group[] = [];
-    for (let entry = 0; entry < this.count; entry++) {
-      const bytes = this.bytes[entry] as number;
-      if (bytes < least) continue;
-      const name = keyFromBytes(this.names, this.edges[entry], this.edges[entry + 1]);
-      groups.push({ name, keys: Math.round(this.keys[entry] as number), bytes: Math.round(bytes) });
-    }
-    return groups.sort((a, b) => b.bytes - a.bytes || (a.name < b.name ? -1 : 1)).slice(0, limit);
+    const totals = this.bytes.subarray(0, this.count);
+    const least = totals.toSorted()[Math.max(this.count - limit, 0)] ?? 0;
+    const entries = [...totals.keys()].filter((entry) => totals[entry]! >= least);
+    return entries
+      .sort((a, b) => totals[b]! - totals[a]!)
+      .slice(0, limit)
+      .map((entry) => ({
+        name: this.nameOf(entry),
+        keys: Math.round(this.keys[entry]!),
+        bytes: Math.round(totals[entry]!),
+      }));
   }
 
-  private append(
-    source: Uint8Array,
-    start: number,
-    end: number,
-    hash: number,
-    keys: number,
-    bytes: number,
-    missed: number,
-  ): void {
-    const { table, names } = this;
+  private nameOf(entry: number): Key {
+    const words = this.names.subarray(this.starts[entry]! + 1, this.starts[entry + 1]);
+    const bytes = Buffer.alloc(4 * words.length);
+    words.forEach((word, index) => bytes.writeInt32LE(word, 4 * index));
+    return keyFromBytes(bytes, 0, this.names[this.starts[entry]!]);
+  }
+
+  private admit(view: DataView, start: number, end: number, hash: number, keys: number, bytes: number): void {
+    const { names, starts } = this;
+    const words = 1 + ((end - start + 3) >> 2);
+    if (words > names.length / 2) {
+      this.error = Math.max(this.error, bytes);
+      return;
+    }
+    while (this.count === this.capacity || starts[this.count]! + words > names.length) this.forgetLighterHalf();
+    let own = starts[this.count]!;
+    names[own] = end - start;
+    for (let at = start; at < end; at += 4) names[++own] = wordAt(view, at, end);
+    // A name waits for half of `error` on average before it is taken in.
+    this.append(words, hash, keys, bytes, 1.5 * this.error);
+  }
+
+  /** Adds the entry whose name has just been written. */
+  private append(words: number, hash: number, keys: number, bytes: number, missed: number): void {
+    const { table } = this;
     const entry = this.count++;
-    let own = this.edges[entry] as number;
-    for (let at = start; at < end; at++) names[own++] = source[at] as number;
-    this.edges[entry + 1] = own;
+    this.starts[entry + 1] = this.starts[entry]! + words;
     this.hashes[entry] = hash;
     this.keys[entry] = keys;
     this.bytes[entry] = bytes;
@@ -104,28 +125,22 @@ export class Tally {
     table[place] = entry + 1;
   }
 
-  private makeRoom(nameLength: number): boolean {
-    if (nameLength > this.names.length / 2) return false;
-    while (this.count === this.capacity || (this.edges[this.count] as number) + nameLength > this.names.length) {
-      this.forgetLighterHalf();
-    }
-    return true;
-  }
-
   private forgetLighterHalf(): void {
-    const { count, names, edges, hashes, keys, bytes, missed } = this;
-    const atMost = (entry: number): number => (bytes[entry] as number) + (missed[entry] as number);
+    const { count, names, starts, hashes, keys, bytes, missed } = this;
     const size = Math.min(count, PRUNING_SAMPLE);
-    const sample = Float64Array.from({ length: size }, (_, index) => atMost(Math.floor((index * count) / size)));
-    const median = sample.sort()[(size - 1) >> 1] as number;
+    const sample = Float64Array.from({ length: size }, (_, index) => {
+      const entry = Math.floor((index * count) / size);
+      return bytes[entry]! + missed[entry]!;
+    });
+    const median = sample.sort()[(size - 1) >> 1]!;
     this.error = Math.max(this.error, median);
     this.count = 0;
     this.table.fill(0);
     for (let entry = 0, start = 0; entry < count; entry++) {
-      const end = edges[entry + 1] as number;
-      if (atMost(entry) > median) {
-        const hash = hashes[entry] as number;
-        this.append(names, start, end, hash, keys[entry] as number, bytes[entry] as number, missed[entry] as number);
+      const end = starts[entry + 1]!;
+      if (bytes[entry]! + missed[entry]! > median) {
+        for (let from = start, to = starts[this.count]!; from < end;) names[to++] = names[from++]!;
+        this.append(end - start, hashes[entry]!, keys[entry]!, bytes[entry]!, missed[entry]!);
       }
       start = end;
     }

@@ -1,5 +1,5 @@
 import { messageOf, UserError } from '../errors.js';
-import { Crc64 } from './crc64.js';
+import { crc64 } from './crc64.js';
 
 /** Puts the next bytes of a backup into `target[start, ...)` and says how many: 0 at the end. */
 export type Source = (target: Buffer, start: number) => number;
@@ -28,7 +28,7 @@ export class Input {
   /** Called before the window's bytes are replaced. */
   beforeSlide = (): void => {};
   private passed = 0;
-  private readonly crc = new Crc64();
+  private crc = 0n;
 
   constructor(private readonly source: Source) {}
 
@@ -98,14 +98,17 @@ export class Input {
 
   /** A signed 64-bit time in milliseconds. */
   time(): number {
-    const start = this.take(8);
+    return this.timeAt(this.take(8));
+  }
+
+  timeAt(start: number): number {
     return this.view.getInt32(start + 4, true) * 2 ** 32 + this.view.getUint32(start, true);
   }
 
   /** The checksum of everything before `offset`. */
   checksum(): bigint {
     this.slide();
-    return this.crc.value;
+    return this.crc;
   }
 
   private longLength(first: number): number {
@@ -121,7 +124,7 @@ export class Input {
 
   private slide(): void {
     this.beforeSlide();
-    this.crc.update(this.view, this.at);
+    this.crc = crc64(this.crc, this.view, this.at);
     this.window.copyWithin(0, this.at, this.end);
     this.passed += this.at;
     this.end -= this.at;

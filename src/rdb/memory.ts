@@ -10,7 +10,8 @@ export function allocated(bytes: number): number {
 }
 
 /** The smallest one that is not below `count`. */
-export const powerOfTwo = (count: number): number => 2 ** Math.ceil(Math.log2(Math.max(count, 1)));
+export const powerOfTwo = (count: number): number =>
+  count <= 2 ** 30 ? 1 << (32 - Math.clz32(Math.max(Math.ceil(count), 1) - 1)) : 2 ** Math.ceil(Math.log2(count));
 
 /** The server's own string type: a header, the bytes and a terminator. */
 export const stringBytes = (length: number): number =>
@@ -71,9 +72,10 @@ const VALKEY: Layout = {
 
 /** `version` is such as `7.0.15`. Versions between the measured ones get the nearest layout. */
 export function layoutOf(product?: string, version = '7'): Layout {
-  const from = (first: string): boolean => version.localeCompare(first, 'en', { numeric: true }) >= 0;
-  if (product === 'Valkey') return from('8.1') ? VALKEY : REDIS_7;
-  return from('8.2') ? REDIS_8 : from('7') ? REDIS_7 : REDIS_6;
+  const [major = 0, minor = 0] = version.split('.').map(Number);
+  const from = (firstMajor: number, firstMinor = 0): boolean => (major - firstMajor || minor - firstMinor) >= 0;
+  if (product === 'Valkey') return from(8, 1) ? VALKEY : REDIS_7;
+  return from(8, 2) ? REDIS_8 : from(7) ? REDIS_7 : REDIS_6;
 }
 
 /** A key with its object, without what the object points to. */
@@ -85,11 +87,13 @@ export function isEmbedded(layout: Layout, nameLength: number, length: number, e
   return length + beside <= layout.longestEmbedded;
 }
 
-/** A key together with its embedded string. */
-export const embeddedKeyBytes = (layout: Layout, nameLength: number, length: number): number =>
-  layout.embeds
+/** A key whose value is a string, but no integer. */
+export function textKeyBytes(layout: Layout, nameLength: number, length: number, expires: boolean): number {
+  if (!isEmbedded(layout, nameLength, length, expires)) return keyBytes(layout, nameLength) + stringBytes(length);
+  return layout.embeds
     ? allocated(OBJECT - layout.pointerSaved + nameLength + 3 + length + 4)
     : DICT_ENTRY + stringBytes(nameLength) + allocated(OBJECT + length + 4);
+}
 
 export const nodeBytes = (layout: Layout, length: number): number => (layout.roundsNodes ? allocated(length) : length);
 

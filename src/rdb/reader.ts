@@ -4,8 +4,9 @@ import { readFooter, readHeader, UPGRADE } from './envelope.js';
 import { BackupError, Input, type Source } from './input.js';
 import { layoutOf } from './memory.js';
 import { skipModuleData } from './module.js';
+import { EXPIRY_MILLISECONDS, ShortStrings } from './short-strings.js';
 import { Name, skipString } from './strings.js';
-import { type Format, ValueReader } from './values.js';
+import { type Format, STRING, ValueReader } from './values.js';
 
 /** Bytes from here up introduce something other than a key. */
 const FIRST_OPCODE = 243;
@@ -17,7 +18,6 @@ const IDLE_TIME = 248;
 const FREQUENCY = 249;
 const PROPERTY = 250;
 const TABLE_SIZES = 251;
-const EXPIRY_MILLISECONDS = 252;
 const EXPIRY_SECONDS = 253;
 const DATABASE = 254;
 const END = 255;
@@ -26,6 +26,7 @@ class BackupReader {
   private readonly name: Name;
   private readonly format: Format;
   private readonly values: ValueReader;
+  private readonly shortStrings: ShortStrings;
   private product?: string;
   private version?: string;
   private savedAt?: number;
@@ -42,6 +43,7 @@ class BackupReader {
     this.name = new Name(input);
     this.format = readHeader(input);
     this.values = new ValueReader(input, this.format);
+    this.shortStrings = new ShortStrings(input, census);
   }
 
   read(): NodeTotals {
@@ -70,6 +72,7 @@ class BackupReader {
     if (expiresAt < (this.savedAt ?? 0)) this.expiredKeys++;
     else census.add(name.bytes, name.start, name.end, bytes, 1, bytes > census.sizeToBeat ? this.details() : undefined);
     this.expiresAt = Infinity;
+    if (typeByte === STRING) this.shortStrings.readRun(values.layout, this.savedAt ?? 0);
   }
 
   private details(): KeyDetails {

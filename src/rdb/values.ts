@@ -2,7 +2,6 @@ import { readArray } from './array.js';
 import type { Input } from './input.js';
 import {
   allocated,
-  embeddedKeyBytes,
   fieldBytes,
   isEmbedded,
   keyBytes,
@@ -12,6 +11,7 @@ import {
   sortedMemberBytes,
   stringBytes,
   tableBytes,
+  textKeyBytes,
 } from './memory.js';
 import { readModuleName, skipModuleData } from './module.js';
 import { PackedReader, type Packing } from './packed.js';
@@ -26,21 +26,21 @@ export interface Format {
 /** How a hash stores when each field expires. */
 type FieldExpiry = 'none' | 'before the field' | 'after the value';
 
-const STRING = 0;
+export const STRING = 0;
 const [PLAIN_NODE, PACKED_NODE] = [1, 2];
 const LIST_NODE_BYTES = 40;
 const LARGEST_BARE_LISTPACK = 8192;
 const SKIPLIST_HEAD_BYTES = 688;
 
-/** Whether the next bytes are a 64-bit integer in its shortest spelling, which the server holds as a number. */
+/** Whether the next bytes spell a 64-bit integer, which the server holds as a number. Short ones are saved as such. */
 function spellsInteger(input: Input, length: number): boolean {
-  if (length === 0 || length > 20) return false;
+  if (length < 10 || length > 20) return false;
   input.need(length);
   const { window, at } = input;
-  const first = window[at] === 0x2d && length > 1 ? at + 1 : at;
+  const first = window[at] === 0x2d ? at + 1 : at;
   for (let digit = first; digit < at + length; digit++)
     if (window[digit]! < 0x30 || window[digit]! > 0x39) return false;
-  if (window[first] === 0x30) return length === 1;
+  if (window[first] === 0x30) return false;
   if (length < 19) return true;
   const integer = BigInt(window.toString('latin1', at, at + length));
   return BigInt.asIntN(64, integer) === integer;
@@ -115,9 +115,8 @@ export class ValueReader {
     const integer = isInteger(first) || spellsInteger(input, first);
     const length = skipString(input, first);
     if (integer) return this.found('string', 'int', length, keyBytes(layout, nameLength));
-    return isEmbedded(layout, nameLength, length, expires)
-      ? this.found('string', 'embstr', length, embeddedKeyBytes(layout, nameLength, length))
-      : this.found('string', 'raw', length, keyBytes(layout, nameLength) + stringBytes(length));
+    const encoding = isEmbedded(layout, nameLength, length, expires) ? 'embstr' : 'raw';
+    return this.found('string', encoding, length, textKeyBytes(layout, nameLength, length, expires));
   }
 
   private whole(type: string, packing: Packing, entriesPerElement: number, encoding: string = packing): number {

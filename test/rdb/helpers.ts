@@ -11,14 +11,14 @@ export async function backupOf(server: Server) {
 }
 
 /** Reads a backup that arrives at most `step` bytes at a time. */
-export function read(file: Buffer, step = Infinity) {
+export function read(file: Buffer, step = Infinity, top = 10_000) {
   let served = 0;
   const source = (target: Buffer, start: number) => {
     const count = file.copy(target, start, served, Math.min(served + step, file.length));
     served += count;
     return count;
   };
-  const census = new Census(10_000);
+  const census = new Census(top);
   const totals = readBackup(source, 'test.rdb', census);
   return buildKeysReport(census.result(), [totals]);
 }
