@@ -10,7 +10,7 @@ function add(census: Census, key: string, bytes: number, weight = 1, details?: K
   census.add(keyToBytes(`{:${key}${after}`), 2, 2 + key.length, bytes, weight, details);
 }
 
-const awkwardKey = fc.string({ unit: fc.constantFrom(...'{}:ab1_\0\xfb\xba;|'), maxLength: 14 });
+const awkwardKey = fc.string({ unit: fc.constantFrom(...'{}:ab1_\0\xfb\xba;|'.split('')), maxLength: 14 });
 
 describe('the census', () => {
   test('keeps exactly the largest keys', () => {
