@@ -90,7 +90,9 @@ export interface ConnectionFlags {
   'redis.tls.certFile'?: string;
   'redis.tls.keyFile'?: string;
   'redis.tls.serverName'?: string;
+  'redis.timeout': number;
   'scan.budget': number;
+  'log.level': string;
 }
 
 export function connectionFlags(defaultBudget: string): Option[] {
@@ -103,6 +105,7 @@ export function connectionFlags(defaultBudget: string): Option[] {
     new Option('--redis.tls.cert-file <file>', 'a client certificate, for mutual TLS'),
     new Option('--redis.tls.key-file <file>', 'the client certificate’s key'),
     new Option('--redis.tls.server-name <name>', 'the name to expect in every server’s certificate'),
+    flag('--redis.timeout <duration>', 'how long a node may take to answer', durationBetween('50ms', '1m'), '1s'),
     flag('--scan.budget <cores>', 'the share of a node’s core that a search may use', share, defaultBudget),
   ];
 }

@@ -26,3 +26,19 @@ export function compareToPeers(values: number[], smallestDenominator: number, si
     return { ratio: value / Math.max(baseline, smallestDenominator), excess: value - baseline };
   });
 }
+
+/** 0 for no values. */
+export function median(values: number[]): number {
+  return peerMedians([0, ...values])[0] ?? 0;
+}
+
+export function sumOf<T>(items: Iterable<T>, amount: (item: T) => number): number {
+  let sum = 0;
+  for (const item of items) sum += amount(item);
+  return sum;
+}
+
+/** The `count` items with the largest amounts, largest first. */
+export function largest<T>(items: Iterable<T>, amount: (item: T) => number, count = Infinity): T[] {
+  return [...items].sort((a, b) => amount(b) - amount(a)).slice(0, count);
+}

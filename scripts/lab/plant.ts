@@ -1,0 +1,179 @@
+// Puts data and bounded traffic on a lab cluster.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Redis } from 'ioredis';
+import { slotOf } from '../../src/keys/slot.js';
+import { Child } from './process.js';
+import { program } from './programs.js';
+import type { Cluster, Server } from './redis.js';
+
+export type Command = (string | number | Buffer)[];
+
+export const MiB = 2 ** 20;
+export const value = (bytes: number): string => 'v'.repeat(bytes);
+
+function encode(command: Command): string {
+  const parts = command.map((part) => (Buffer.isBuffer(part) ? part.toString('latin1') : `${part}`));
+  return `*${parts.length}\r\n${parts.map((part) => `$${part.length}\r\n${part}\r\n`).join('')}`;
+}
+
+/** Writes commands straight to a socket and skips their replies, which is many times quicker than a client. */
+class Pipe {
+  private pending = '';
+  private readonly opened: Promise<Redis>;
+
+  constructor(server: Server, ...first: Command[]) {
+    const client = server.client.duplicate({ lazyConnect: true }).on('error', () => {});
+    this.opened = client.connect().then(() => {
+      client.stream.removeAllListeners('data').resume();
+      return client;
+    });
+    for (const command of first) this.add(command);
+  }
+
+  add(command: Command): number {
+    this.pending += encode(command);
+    return this.pending.length;
+  }
+
+  /** Resolves once the server has run all that was added, or has gone. */
+  async flush(): Promise<void> {
+    const { stream } = await this.opened;
+    if (stream.destroyed) return;
+    const text = this.pending + encode(['ECHO', '<flushed>']);
+    this.pending = '';
+    await new Promise<void>((resolve) => {
+      let tail = '';
+      const finish = (): void => resolve(void stream.off('data', onData).off('close', finish));
+      const onData = (chunk: Buffer): void => {
+        tail = (tail + chunk.toString('latin1', Math.max(0, chunk.length - 16))).slice(-16);
+        if (tail.endsWith('<flushed>\r\n')) finish();
+      };
+      stream.on('data', onData).on('close', finish).write(text, 'latin1');
+    });
+  }
+
+  async close(): Promise<void> {
+    (await this.opened).disconnect();
+  }
+}
+
+/** Runs `count` commands, each on the server that owns its key. Strings in them are taken as latin1. */
+export async function fill(
+  target: Pick<Cluster, 'owners'>,
+  count: number,
+  commandOf: (n: number) => Command,
+): Promise<void> {
+  const pipes = new Map<Server, Pipe>();
+  for (let n = 0; n < count; n++) {
+    const command = commandOf(n);
+    const key = Buffer.isBuffer(command[1]) ? command[1] : Buffer.from(`${command[1]}`, 'latin1');
+    const server = target.owners[slotOf(key) % target.owners.length] as Server;
+    const pipe = pipes.get(server) ?? new Pipe(server);
+    pipes.set(server, pipe);
+    if (pipe.add(command) > MiB) await pipe.flush();
+  }
+  for (const pipe of pipes.values()) await pipe.flush().then(() => pipe.close());
+}
+
+/** Ordinary keys, `user:0` and on, spread over all shards. */
+export function fillEvenly(target: Pick<Cluster, 'owners'>, keys: number, valueBytes: number): Promise<void> {
+  const text = value(valueBytes);
+  return fill(target, keys, (n) => ['SET', `user:${n}`, text]);
+}
+
+export type KeyType = 'string' | 'list' | 'hash' | 'set' | 'zset' | 'stream';
+
+/** One key of about `bytes`, in elements of `elementBytes`. */
+export function plantKey(
+  target: Pick<Cluster, 'owners'>,
+  key: string | Buffer,
+  type: KeyType,
+  bytes: number,
+  elementBytes = 1000,
+): Promise<void> {
+  if (type === 'string') return fill(target, 1, () => ['SET', key, value(bytes)]);
+  const text = value(elementBytes);
+  const commands: Record<typeof type, (n: number) => Command> = {
+    list: () => ['RPUSH', key, text],
+    hash: (n) => ['HSET', key, n, text],
+    set: (n) => ['SADD', key, `${n}${text}`],
+    zset: (n) => ['ZADD', key, n, `${n}${text}`],
+    stream: () => ['XADD', key, '*', 'f', text],
+  };
+  return fill(target, Math.round(bytes / elementBytes), commands[type]);
+}
+
+/** The reference case at about 1/400 of its size: even key counts, and the list `mylist` on shard 5460 for a ratio of 1.73. */
+export async function plantReferenceCase(cluster: Cluster): Promise<void> {
+  await fillEvenly(cluster, 30_000, 1000);
+  await plantKey(cluster, 'mylist', 'list', 0.72 * (await cluster.primary(1).info('used_memory')), 2000);
+}
+
+export interface Traffic {
+  stop(): Promise<void>;
+}
+
+export const together = (all: Traffic[]): Traffic => ({
+  stop: () => Promise.all(all.map((traffic) => traffic.stop())).then(() => {}),
+});
+
+const TICK_MS = 10;
+const LONGEST_TRAFFIC_SECONDS = 600;
+
+/** Sends about `perSecond` commands a second to one server, until stopped or for `seconds`. */
+export function drive(
+  server: Server,
+  perSecond: number,
+  commandOf: (n: number) => Command,
+  seconds = LONGEST_TRAFFIC_SECONDS,
+): Traffic {
+  const pipe = new Pipe(server, ['READONLY']);
+  const startedAt = performance.now();
+  let [stopped, sent] = [false, 0];
+  const running = (async () => {
+    for (
+      let elapsed = 0;
+      !stopped && server.child.alive && elapsed < seconds;
+      elapsed = (performance.now() - startedAt) / 1000
+    ) {
+      const due = Math.floor(elapsed * perSecond);
+      // After a stall, what is overdue is dropped: a burst would look like skew.
+      for (sent = Math.max(sent, due - Math.ceil(perSecond / 4)); sent < due; sent++) pipe.add(commandOf(sent));
+      await pipe.flush();
+      await sleep(TICK_MS, undefined, { ref: false });
+    }
+    await pipe.close();
+  })().catch(() => {});
+  return {
+    stop() {
+      stopped = true;
+      return running;
+    },
+  };
+}
+
+/** Reads every key that `fillEvenly` made equally often, `perSecondEach` times a second on the average shard. */
+export function driveEvenly(cluster: Cluster, keys: number, perSecondEach: number, seconds?: number): Traffic {
+  const names = Array.from({ length: keys }, (_, n) => `user:${n}`);
+  const all = cluster.primaries.map((server) => {
+    const own = names.filter((name) => cluster.ownerOf(name) === server);
+    const perSecond = (perSecondEach * cluster.primaries.length * own.length) / keys;
+    return drive(server, perSecond, (n) => ['GET', own[(n * 7919) % own.length] ?? ''], seconds);
+  });
+  return together(all);
+}
+
+/** Unpipelined calls of one command, as fast as one client can, a bounded number of times. */
+export function hammer(server: Server, command: string[], requests = 20_000_000): Traffic {
+  const child = new Child(program('redis-benchmark'), [
+    '-p',
+    `${server.port}`,
+    '-c',
+    '1',
+    '-n',
+    `${requests}`,
+    '-q',
+    ...command,
+  ]);
+  return { stop: () => child.kill() };
+}

@@ -1,0 +1,57 @@
+// No message here repeats the text that it was given, since a URL may hold a password.
+import { UserError } from '../errors.js';
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+export interface ServerUrl extends Address {
+  /** Absent where no scheme says. */
+  tls?: boolean;
+  username?: string;
+  password?: string;
+}
+
+const DEFAULT_PORT = 6379;
+
+export const formatAddress = ({ host, port }: Address): string =>
+  host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+
+export function parseAddress(text: string, { defaultPort = NaN, lowestPort = 1 } = {}): Address {
+  const [, ipv6, name, digits] = /^(?:\[([\da-f:.]+(?:%\w+)?)\]|([\w.-]+))(?::(\d{1,5}))?$/i.exec(text.trim()) ?? [];
+  const [host, port] = [ipv6 ?? name, Number(digits ?? defaultPort)];
+  if (host === undefined || !(port >= lowestPort && port <= 65_535)) {
+    throw new UserError('Write an address as host:port, with a port from 1 to 65535 and an IPv6 host in brackets.');
+  }
+  return { host: host.toLowerCase(), port };
+}
+
+function decodeCredential(text: string | undefined): string | undefined {
+  try {
+    return text ? decodeURIComponent(text) : undefined;
+  } catch {
+    throw new UserError('The credentials in the URL hold a bare %. Write it as %25, or use a password file.');
+  }
+}
+
+/** Not `new URL`, which cuts a password at `/`, `?` or `#` and then takes its first half for the host. */
+export function parseServerUrl(text: string): ServerUrl {
+  const [, scheme, credentials, address = ''] = /^(?:(\w+):\/\/)?(?:(.*)@)?(.*?)(?:\/\d*)?$/s.exec(text.trim()) ?? [];
+  if (scheme !== undefined && !/^(redis|valkey)s?$/i.test(scheme)) {
+    throw new UserError('Start the address with redis://, or with rediss:// for TLS, or write host:port.');
+  }
+  const [, username, password] = /^([^:]*)(?::(.*))?$/s.exec(credentials ?? '') ?? [];
+  return {
+    ...parseAddress(address, { defaultPort: DEFAULT_PORT }),
+    tls: scheme === undefined ? undefined : /^(redis|valkey)s$/i.test(scheme),
+    username: decodeCredential(username),
+    password: decodeCredential(password),
+  };
+}
+
+/** URLs with commas between them. A comma before an `@` belongs to the password. */
+export function parseServerUrls(text: string): ServerUrl[] {
+  const urls = text.split(/,\s*(?=\w+:\/\/)/).flatMap((piece) => piece.split(/,(?![^@]*@)/));
+  return urls.filter((url, index) => index === 0 || url.trim() !== '').map(parseServerUrl);
+}

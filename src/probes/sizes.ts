@@ -1,0 +1,86 @@
+import { type Key, keyToBytes } from '../keys/name.js';
+import { asNumber, asText, type Reply, type Request } from '../redis/reply.js';
+import type { KeyFacts } from '../report/model.js';
+import type { Probe, Prober } from './prober.js';
+
+const KEYS_PER_CALL = 500;
+const FIRST_SAMPLES = 1000;
+const LONGEST_CALL_SECONDS = 0.004;
+const LENGTH_COMMANDS: Record<string, string> = {
+  string: 'STRLEN',
+  list: 'LLEN',
+  hash: 'HLEN',
+  set: 'SCARD',
+  zset: 'ZCARD',
+  stream: 'XLEN',
+};
+
+/** One request for each item, in calls short enough not to hold the server. */
+export async function askEach<T>(
+  prober: Prober,
+  probe: Probe,
+  items: T[],
+  toRequest: (item: T) => Request,
+  db = 0,
+): Promise<Reply[] | undefined> {
+  const replies: Reply[] = [];
+  for (let start = 0; start < items.length; start += KEYS_PER_CALL) {
+    const batch = await prober.run(probe, items.slice(start, start + KEYS_PER_CALL).map(toRequest), db);
+    if (!batch) return undefined;
+    replies.push(...batch);
+  }
+  return replies;
+}
+
+/** The server's quick estimate of each key's memory. Keys that are gone or have moved are left out. */
+export async function measureKeys(prober: Prober, keys: Key[], db = prober.mainDb): Promise<KeyFacts[]> {
+  const replies = await askEach(prober, 'memory_usage', keys, (key) => ['MEMORY', 'USAGE', keyToBytes(key)], db);
+  return keys.flatMap((key, index) => {
+    const bytes = asNumber(replies?.[index]);
+    return bytes === undefined ? [] : [{ key, bytes, db }];
+  });
+}
+
+/** The quick estimate looks at five elements. This looks at more and more, for as long as a call stays short. */
+export async function measureClosely(prober: Prober, { key, db }: KeyFacts): Promise<number | undefined> {
+  let bytes: number | undefined;
+  for (let samples = FIRST_SAMPLES; samples < 2 ** 31; samples *= 4) {
+    const previous = bytes;
+    bytes = asNumber(await prober.one('memory_usage', ['MEMORY', 'USAGE', keyToBytes(key), 'SAMPLES', samples], db));
+    // No element takes less than eight bytes, so by then all have been seen.
+    const sawAll = bytes === undefined || (bytes === previous && samples * 8 > bytes);
+    if (sawAll || prober.lastCost * 4 > LONGEST_CALL_SECONDS) break;
+  }
+  return bytes;
+}
+
+const askOf = (
+  prober: Prober,
+  probe: Probe,
+  keys: KeyFacts[],
+  ...command: [string, ...string[]]
+): Promise<Reply[] | undefined> =>
+  askEach(prober, probe, keys, ({ key }) => [...command, keyToBytes(key)], keys[0]?.db);
+
+/** Fills in the type of keys of one database. It counts a hit for each, and leaves idle times alone. */
+export async function addTypes(prober: Prober, keys: KeyFacts[]): Promise<void> {
+  const types = await askOf(prober, 'key_type', keys, 'TYPE');
+  keys.forEach((facts, index) => (facts.type = /^(?!none$)[\w.-]{1,32}$/.exec(asText(types?.[index]) ?? '')?.[0]));
+}
+
+/** Fills in everything else of keys of one database. Before Redis 7.2, asking for a length counts as a use of the key. */
+export async function addDetails(prober: Prober, keys: KeyFacts[]): Promise<void> {
+  await addTypes(prober, keys);
+  const encodings = await askOf(prober, 'key_encoding', keys, 'OBJECT', 'ENCODING');
+  const lifetimes = await askOf(prober, 'key_ttl', keys, 'PTTL');
+  keys.forEach((facts, index) => {
+    const ttlMs = asNumber(lifetimes?.[index]) ?? -1;
+    facts.encoding = /^\w{1,32}$/.exec(asText(encodings?.[index]) ?? '')?.[0];
+    facts.ttlMs = ttlMs < 0 ? undefined : ttlMs;
+  });
+  for (const [type, command] of Object.entries(LENGTH_COMMANDS)) {
+    const ofType = keys.filter((facts) => facts.type === type);
+    const lengths = await askOf(prober, 'key_length', ofType, command);
+    ofType.forEach((facts, index) => (facts.elements = asNumber(lengths?.[index])));
+  }
+}

@@ -1,0 +1,73 @@
+import { type Key, keyToBytes } from '../keys/name.js';
+import { hashTagOf } from '../keys/slot.js';
+import { largest, sumOf } from '../skew/compare.js';
+import type { Prober } from './prober.js';
+import { askEach } from './sizes.js';
+import { keysInSlot, parseSlotStats } from './slots.js';
+import type { RankedKey } from './traffic.js';
+
+const SLOTS_PER_CALL = 1024;
+const BUSY_SLOTS = 3;
+const SMALLEST_SHARE = 0.05;
+
+type Load = Pick<RankedKey, 'seconds' | 'bytes'>;
+
+async function runningTotals(prober: Prober): Promise<Map<number, Load & { at: number }>> {
+  const totals = new Map<number, Load & { at: number }>();
+  const ranges = prober.slots ?? [];
+  const last = Math.max(...ranges.map(([, end]) => end));
+  for (let from = Math.min(...ranges.map(([start]) => start)); from <= last; from += SLOTS_PER_CALL) {
+    const reply = await prober.one('slot_load', [
+      'CLUSTER',
+      'SLOT-STATS',
+      'SLOTSRANGE',
+      from,
+      Math.min(last, from + SLOTS_PER_CALL - 1),
+    ]);
+    const [time = [], bytesIn, bytesOut] = ['cpu-usec', 'network-bytes-in', 'network-bytes-out'].map((metric) =>
+      parseSlotStats(reply, metric),
+    );
+    time.forEach(({ slot, amount }, index) => {
+      const bytes = (bytesIn?.[index]?.amount ?? 0) + (bytesOut?.[index]?.amount ?? 0);
+      totals.set(slot, { at: performance.now() / 1000, seconds: amount / 1e6, bytes });
+    });
+  }
+  return totals;
+}
+
+/** Whose load a slot's is: its one key in use, or the tag that all its keys in use share. */
+async function ownerOf(prober: Prober, slot: number): Promise<Pick<RankedKey, 'key' | 'tag'> | undefined> {
+  const { names = [], total = 0 } = (await keysInSlot(prober, slot)) ?? {};
+  const idle =
+    names.length > 1
+      ? await askEach(prober, 'idle_time', names, (key) => ['OBJECT', 'IDLETIME', keyToBytes(key)])
+      : undefined;
+  const inUse: Key[] = idle ? names.filter((_, index) => Number(idle[index]) <= 1) : names;
+  const [key] = inUse;
+  if (key === undefined) return undefined;
+  if (inUse.length === 1 && names.length === total) return { key };
+  const tag = hashTagOf(key);
+  return tag !== undefined && inUse.every((other) => hashTagOf(other) === tag) ? { key, tag } : undefined;
+}
+
+/** Ranks slots by their counters over a second, on a server that keeps them, and names the key behind each busy one. */
+export async function rankBySlot(prober: Prober): Promise<RankedKey[] | undefined> {
+  const counted =
+    prober.slots && (await prober.one('slot_load', ['CLUSTER', 'SLOT-STATS', 'ORDERBY', 'cpu-usec', 'LIMIT', 1]));
+  if (!counted) return undefined;
+  const before = await runningTotals(prober);
+  await prober.pause(1000);
+  const loads = [...(await runningTotals(prober))].map(([slot, now]) => {
+    const then = before.get(slot) ?? now;
+    const elapsed = now.at - then.at || 1;
+    return { slot, seconds: (now.seconds - then.seconds) / elapsed, bytes: (now.bytes - then.bytes) / elapsed };
+  });
+  const [seconds, bytes] = [sumOf(loads, (load) => load.seconds) || 1, sumOf(loads, (load) => load.bytes) || 1];
+  const share = (load: Load): number => Math.max(load.seconds / seconds, load.bytes / bytes);
+  const ranked: RankedKey[] = [];
+  for (const { slot, ...load } of largest(loads, share, BUSY_SLOTS).filter((load) => share(load) >= SMALLEST_SHARE)) {
+    const owner = await ownerOf(prober, slot);
+    if (owner) ranked.push({ ...owner, ...load });
+  }
+  return ranked;
+}

@@ -1,0 +1,106 @@
+import { hashTagOf } from '../keys/slot.js';
+import { mayReplyMuch, slowsWithSize } from '../redis/commands.js';
+import type { Reading } from '../redis/info.js';
+import { MonitorFeed, type Observed } from '../redis/monitor-feed.js';
+import type { Counter } from '../report/model.js';
+import { largest, sumOf } from '../skew/compare.js';
+import type { Prober } from './prober.js';
+import { measureKeys } from './sizes.js';
+import type { Sighting } from './traffic.js';
+
+const FEED_BYTES = 2 ** 20;
+const LONGEST_MS = 1000;
+const FEED_BYTES_PER_COMMAND = 45;
+/** Four feeds' worth, as binary values take, and we hang up. */
+const MOST_FEED_BYTES = 4 * FEED_BYTES;
+const SPARE_MEMORY = 16 * 2 ** 20;
+/** What a line of the feed costs the server, by measurement. */
+const SECONDS_PER_LINE = 2e-6;
+const FEWEST_SIGHTINGS = 3;
+const MOST_KEYS_SIZED = 1000;
+/** Exporters send these with a key, and no exporter's probe is ever a cause. */
+const PROBE_WITH_KEY = /^(memory|object) /;
+
+/** A replica refuses the WAIT that times the feed, a proxy may not pass it on, and a full node has no room for the feed. */
+function isSafe({ link }: Prober, reading: Reading, rates: ReadonlyMap<Counter, number>): boolean {
+  const room = reading.maxMemory ? reading.maxMemory - (reading.usedMemory ?? 0) : Infinity;
+  return !link.isProxied && !reading.isReplica && (room >= SPARE_MEMORY || (rates.get('evictions') ?? 0) > 0);
+}
+
+type Seen = Omit<Sighting, 'valueBytes'> & { times: number };
+
+function tally(sightings: Map<string, Seen>, { command, keys, requestBytes }: Observed): void {
+  if (PROBE_WITH_KEY.test(command)) return;
+  for (const key of keys.length > 0 ? keys : [undefined]) {
+    const id = key === undefined ? command : `${command}\n${key}`;
+    const sighting = sightings.get(id) ?? { command, key, calls: 0, requestBytes: 0, times: 0 };
+    sighting.calls += 1 / (keys.length || 1);
+    sighting.requestBytes += requestBytes / (keys.length || 1);
+    sighting.times++;
+    sightings.set(id, sighting);
+  }
+}
+
+/** Sizes the keys, and merges those seen only once or twice by command and tag. */
+async function condense(prober: Prober, sightings: Seen[]): Promise<Sighting[]> {
+  const sizeMatters = sightings.filter(
+    ({ key, command }) => key !== undefined && (mayReplyMuch(command) || slowsWithSize(command)),
+  );
+  const asked = largest(sizeMatters, ({ times }) => times, MOST_KEYS_SIZED);
+  const sizes = new Map(asked.map(({ key = '' }) => [key, 0]));
+  for (const { key, bytes } of await measureKeys(prober, [...sizes.keys()])) sizes.set(key, bytes);
+  const rarest = asked.slice(-MOST_KEYS_SIZED / 2);
+  const usualSize = sumOf(rarest, ({ key = '' }) => sizes.get(key) ?? 0) / (rarest.length || 1);
+  const merged = new Map<string, Sighting>();
+  for (const [index, { command, key, calls, requestBytes, times }] of sightings.entries()) {
+    const tag = key === undefined ? undefined : hashTagOf(key);
+    const isRare = times < FEWEST_SIGHTINGS;
+    const id = isRare ? `${command}\n${tag ?? ''}` : `${index}`;
+    const into = merged.get(id) ?? {
+      command,
+      key: isRare ? undefined : key,
+      tag,
+      calls: 0,
+      requestBytes: 0,
+      valueBytes: 0,
+    };
+    into.calls += calls;
+    into.requestBytes += requestBytes;
+    into.valueBytes += key === undefined ? 0 : times * (sizes.get(key) ?? usualSize);
+    merged.set(id, into);
+  }
+  return [...merged.values()];
+}
+
+/**
+ * Watches the node's commands for up to a second. The server ends the feed by itself, when WAIT times out and the
+ * queued QUIT runs, so no buffer keeps growing if this process freezes.
+ */
+export async function sampleTraffic(
+  prober: Prober,
+  rates: ReadonlyMap<Counter, number>,
+): Promise<Sighting[] | undefined> {
+  if (prober.isRefused('traffic_sample')) return undefined;
+  await prober.budget.ready(prober.signal);
+  const { reading } = await prober.link.read();
+  if (!isSafe(prober, reading, rates)) return undefined;
+  const bytesIn = Math.max(reading.recent.bytesIn, rates.get('bytesIn') ?? 0);
+  const commands = Math.max(reading.recent.commands, rates.get('commands') ?? 0);
+  const milliseconds = Math.ceil(
+    Math.min(LONGEST_MS, (1000 * FEED_BYTES) / (bytesIn + commands * FEED_BYTES_PER_COMMAND)),
+  );
+  const sightings = new Map<string, Seen>();
+  let [lines, bytes] = [0, 0];
+  const feed = new MonitorFeed((observed) => {
+    lines++;
+    tally(sightings, observed);
+  });
+  await prober.link.stream(`MONITOR\r\nWAIT 1000 ${milliseconds}\r\nQUIT\r\n`, milliseconds + 2000, (chunk) => {
+    feed.write(chunk);
+    bytes += chunk.length;
+    return feed.refusal === undefined && bytes < MOST_FEED_BYTES;
+  });
+  prober.charge(lines * SECONDS_PER_LINE);
+  prober.record('traffic_sample', feed.refusal);
+  return feed.refusal === undefined ? condense(prober, [...sightings.values()]) : undefined;
+}

@@ -1,0 +1,45 @@
+import { SLOT_COUNT } from '../keys/slot.js';
+
+/** First and last slot. */
+export type SlotRange = readonly [number, number];
+
+export interface ClusterNode {
+  id: string;
+  /** Empty on a node that has never met a peer. */
+  ip: string;
+  port: number;
+  hostname?: string;
+  flags: string[];
+  primaryId?: string;
+  slots: SlotRange[];
+}
+
+const LINE = /^([\da-f]{40}) ([\w.:%-]*):(\d{1,5})(?:@\d+)?(?:,([\w.-]*)\S*)? (\S+) (\S+) \S+ \S+ \S+ \S+(.*)$/gm;
+
+function parseSlots(text: string): SlotRange[] {
+  // Markers of a migration are in brackets, and so do not match.
+  return [...text.matchAll(/ (\d+)(?:-(\d+))?/g)]
+    .map(([, first, last]): SlotRange => [Number(first), Number(last ?? first)])
+    .filter(([first, last]) => first <= last && last < SLOT_COUNT);
+}
+
+/** The lines of CLUSTER NODES, less those of nodes that are still being introduced. */
+export function parseClusterNodes(text: string): ClusterNode[] {
+  return [...text.matchAll(LINE)]
+    .map(([, id = '', ip = '', port, hostname, flags = '', primaryId, slots = '']) => ({
+      id,
+      ip,
+      port: Number(port),
+      hostname: hostname?.toLowerCase() || undefined,
+      flags: flags.split(','),
+      primaryId: primaryId === '-' ? undefined : primaryId,
+      slots: parseSlots(slots),
+    }))
+    .filter(({ flags }) => !flags.includes('handshake'));
+}
+
+export const countSlots = (ranges: readonly SlotRange[]): number =>
+  ranges.reduce((sum, [first, last]) => sum + last - first + 1, 0);
+
+export const listSlots = (ranges: readonly SlotRange[]): number[] =>
+  ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, offset) => first + offset));

@@ -1,0 +1,63 @@
+// What is known of a command from its name: which arguments are keys, and what its cost depends on.
+import { createRequire } from 'node:module';
+import { exists, getKeyIndexes, hasFlag } from '@ioredis/commands';
+import type { Key } from '../keys/name.js';
+
+const TABLE = createRequire(import.meta.url)('@ioredis/commands/built/commands.json') as Record<
+  string,
+  { subcommands?: object }
+>;
+
+const words = (text: string): Set<string> => new Set(text.split(' '));
+const WHOLE_READS = words('get getex getdel getset mget hgetall hvals smembers dump');
+const PLAIN_STRING_COMMANDS = words('get getex getdel getset set setex psetex setnx append');
+const WRITES_THAT_REPLY = /pop|move$|^(eval|fcall|xreadgroup|xautoclaim|xclaim)/;
+const SMALL_REPLIES = /^(exists|type|p?ttl|.*len|.*card|.*count|.*ismember|hexists|zscore|z(rev)?rank|getbit)$/;
+/** Their keys follow from how many arguments there are, which a cut line no longer shows. */
+const KEYS_NEED_ALL_ARGUMENTS = words('xread xreadgroup');
+
+const isKnown = (name: string): boolean => Object.hasOwn(TABLE, name) && exists(name);
+const baseName = (command: string): string => command.split(' ', 1)[0] ?? '';
+
+export interface Invocation {
+  /** In lower case, with a known subcommand after a space. */
+  command: string;
+  keys: Key[];
+}
+
+/** Keeps the command and its keys, and drops every other argument. A module's command has no known keys. */
+export function toInvocation([first = '', ...args]: string[], isWhole: boolean): Invocation | undefined {
+  const name = first.toLowerCase();
+  if (!isKnown(name)) return /^[\w.-]{1,64}$/.test(name) ? { command: name, keys: [] } : undefined;
+  const subcommand = args[0]?.toLowerCase() ?? '';
+  const command = Object.hasOwn(TABLE[name]?.subcommands ?? {}, subcommand) ? `${name} ${subcommand}` : name;
+  if (!isWhole && KEYS_NEED_ALL_ARGUMENTS.has(name)) return { command, keys: [] };
+  // The library loops as far as a key count says, and any client may claim a billion.
+  const bounded = args.map((arg) => (Number(arg) > args.length ? `${args.length}` : arg));
+  return { command, keys: getKeyIndexes(name, bounded).flatMap((index) => args[index] ?? []) };
+}
+
+export function takesKeys(command: string): boolean {
+  const [name = '', ...subcommand] = command.split(' ');
+  return !isKnown(name) || hasFlag(name, 'movablekeys') || getKeyIndexes(name, [...subcommand, '', '']).length > 0;
+}
+
+export const hasSubcommands = (command: string): boolean =>
+  isKnown(command) && TABLE[command]?.subcommands !== undefined;
+
+/** The reply is the key's whole value. */
+export const readsWholeValue = (command: string): boolean => WHOLE_READS.has(command);
+
+/** Slow only because the value is large, so the key is to blame and not the command. */
+export const isPlainStringCommand = (command: string): boolean => PLAIN_STRING_COMMANDS.has(command);
+
+export function mayReplyMuch(command: string): boolean {
+  const name = baseName(command);
+  if (SMALL_REPLIES.test(name)) return false;
+  return !isKnown(name) || !hasFlag(name, 'write') || WRITES_THAT_REPLY.test(name) || readsWholeValue(name);
+}
+
+export function slowsWithSize(command: string): boolean {
+  const name = baseName(command);
+  return readsWholeValue(name) || !isKnown(name) || !hasFlag(name, 'fast');
+}

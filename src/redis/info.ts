@@ -1,0 +1,179 @@
+// Parses INFO by field name. A field that is missing or odd is absent from the result, never zero.
+import type { Counter } from '../report/model.js';
+
+export interface Database {
+  index: number;
+  keys: number;
+  expires: number;
+}
+
+export interface Reading {
+  /** The server's clock, in seconds. */
+  serverTime?: number;
+  runId?: string;
+  uptime?: number;
+  version?: string;
+  loading: boolean;
+  isReplica: boolean;
+  clusterEnabled: boolean;
+  /** Shards behind a Tair proxy. */
+  nodeCount?: number;
+  usedMemory?: number;
+  maxMemory?: number;
+  maxmemoryPolicy?: string;
+  /** The replication backlog, replica buffers and the AOF buffer. */
+  replicationMemory: number;
+  /** What an empty server would use too. */
+  baseMemory: number;
+  notCountedForEviction: number;
+  clientBuffers?: number;
+  keys?: number;
+  /** Those with keys, fullest first. */
+  databases: Database[];
+  /** Network counters still include replication here. */
+  counters: Partial<Record<Counter, number>>;
+  replication: {
+    bytesIn?: number;
+    bytesOut?: number;
+    offset?: number;
+    replicas: number;
+    fullSyncs?: number;
+    syncing: boolean;
+  };
+  /** Over the last second or two. */
+  recent: { bytesIn: number; commands: number };
+}
+
+const FIELDS = `redis_version valkey_version run_id uptime_in_seconds server_time_usec nodecount cluster_enabled loading role
+  used_memory used_memory_startup used_memory_dataset maxmemory maxmemory_policy mem_not_counted_for_evict
+  mem_replication_backlog mem_clients_slaves mem_clients_normal mem_aof_buffer mem_cluster_links
+  total_commands_processed total_net_input_bytes total_net_output_bytes total_net_repl_input_bytes
+  total_net_repl_output_bytes instantaneous_ops_per_sec instantaneous_input_kbps evicted_keys sync_full errorstat_OOM
+  connected_slaves master_repl_offset master_link_status used_active_time_main_thread used_cpu_sys used_cpu_user
+  used_cpu_sys_main_thread used_cpu_user_main_thread db\\d{1,5}`;
+/** One pass that stops only at wanted lines: a scrape of a large fleet spends most of its time here. */
+const WANTED_LINE = new RegExp(`\\n(${FIELDS.split(/\s+/).join('|')}):([^\\r\\n]*)`, 'g');
+
+function toNumber(text: string | undefined): number | undefined {
+  const value = text?.trim() ? Number(text) : NaN;
+  return value >= 0 && value <= Number.MAX_SAFE_INTEGER ? value : undefined;
+}
+
+/** The number after `name=` in a value such as `keys=8,expires=1`. */
+function pairValue(text: string | undefined, name: string): number | undefined {
+  return toNumber(
+    text
+      ?.split(',')
+      .find((pair) => pair.startsWith(`${name}=`))
+      ?.slice(name.length + 1),
+  );
+}
+
+const sumOfBoth = (a?: number, b?: number): number | undefined =>
+  a === undefined || b === undefined ? undefined : a + b;
+
+export function parseInfo(text: string): Reading {
+  const fields = new Map<string, string>();
+  const databases: Database[] = [];
+  let keyspaceIsWhole = text.includes('# Keyspace');
+  for (const [, name = '', value = ''] of `\n${text}`.matchAll(WANTED_LINE)) {
+    if (!name.startsWith('db')) {
+      fields.set(name, value);
+      continue;
+    }
+    const keys = pairValue(value, 'keys');
+    if (keys === undefined) keyspaceIsWhole = false;
+    else databases.push({ index: Number(name.slice(2)), keys, expires: pairValue(value, 'expires') ?? 0 });
+  }
+  const number = (name: string): number | undefined => toNumber(fields.get(name));
+  const word = (name: string): string | undefined => /^[\w.+-]{1,64}$/.exec(fields.get(name) ?? '')?.[0];
+  const sum = (...names: string[]): number => names.reduce((total, name) => total + (number(name) ?? 0), 0);
+  const microseconds = number('server_time_usec');
+  // Valkey counts replies that share a value's memory as buffers, until its dataset figure wraps around.
+  const buffersAreReal = !fields.has('used_memory_dataset') || number('used_memory_dataset') !== undefined;
+  return {
+    serverTime: microseconds === undefined ? undefined : microseconds / 1e6,
+    runId: word('run_id'),
+    uptime: number('uptime_in_seconds'),
+    version: word('valkey_version') ?? word('redis_version'),
+    loading: number('loading') === 1,
+    isReplica: fields.get('role') === 'slave',
+    clusterEnabled: number('cluster_enabled') === 1,
+    nodeCount: number('nodecount'),
+    usedMemory: number('used_memory'),
+    maxMemory: number('maxmemory'),
+    maxmemoryPolicy: word('maxmemory_policy'),
+    replicationMemory: sum('mem_replication_backlog', 'mem_clients_slaves', 'mem_aof_buffer'),
+    baseMemory: sum('used_memory_startup', 'mem_cluster_links'),
+    notCountedForEviction: sum('mem_not_counted_for_evict'),
+    clientBuffers: buffersAreReal ? number('mem_clients_normal') : undefined,
+    keys: keyspaceIsWhole ? databases.reduce((total, { keys }) => total + keys, 0) : undefined,
+    databases: databases.toSorted((a, b) => b.keys - a.keys),
+    counters: {
+      cpuSeconds:
+        number('used_active_time_main_thread') ??
+        sumOfBoth(number('used_cpu_sys_main_thread'), number('used_cpu_user_main_thread')) ??
+        sumOfBoth(number('used_cpu_sys'), number('used_cpu_user')),
+      bytesIn: number('total_net_input_bytes'),
+      bytesOut: number('total_net_output_bytes'),
+      commands: number('total_commands_processed'),
+      evictions: number('evicted_keys'),
+      // The line appears with the first such error.
+      oomErrors: fields.has('errorstat_OOM')
+        ? pairValue(fields.get('errorstat_OOM'), 'count')
+        : text.includes('# Errorstats')
+          ? 0
+          : undefined,
+    },
+    replication: {
+      bytesIn: number('total_net_repl_input_bytes'),
+      bytesOut: number('total_net_repl_output_bytes'),
+      offset: number('master_repl_offset'),
+      replicas: sum('connected_slaves'),
+      fullSyncs: number('sync_full'),
+      syncing: fields.get('master_link_status') === 'down' || /,state=(wait_bgsave|send_bulk)/.test(text),
+    },
+    recent: { bytesIn: sum('instantaneous_input_kbps') * 1024, commands: sum('instantaneous_ops_per_sec') },
+  };
+}
+
+/** The whole process's CPU from `INFO cpu`. The kernel keeps it exact, where a thread's moves a tick at a time. */
+export function parseProcessCpu(text: string): number | undefined {
+  return sumOfBoth(toNumber(/used_cpu_sys:(.*)/.exec(text)?.[1]), toNumber(/used_cpu_user:(.*)/.exec(text)?.[1]));
+}
+
+export interface CommandCounts {
+  calls: number;
+  seconds: number;
+}
+
+/** Names are in lower case, with a space before a subcommand: `cluster slots`. */
+export function parseCommandStats(text: string): Map<string, CommandCounts> {
+  const stats = new Map<string, CommandCounts>();
+  for (const [, name = '', value] of text.matchAll(/^cmdstat_([\w.|-]{1,64}):(.*)$/gm)) {
+    const [calls, microseconds] = [pairValue(value, 'calls'), pairValue(value, 'usec')];
+    if (calls === undefined || microseconds === undefined) continue;
+    stats.set(name.toLowerCase().replace('|', ' '), { calls, seconds: microseconds / 1e6 });
+  }
+  return stats;
+}
+
+export interface TypeSizes {
+  type: string;
+  keys: number;
+  /** The lower edge of the highest bucket: bytes for strings, else elements. */
+  largest: number;
+}
+
+/** One database's histograms from `INFO keysizes`. */
+export function parseKeySizes(text: string, db: number): TypeSizes[] {
+  const line = new RegExp(`^db${db}_distrib_(?:(string)s_sizes|(list|set|zset|hash)e?s_items):(.*)$`, 'gm');
+  return [...text.matchAll(line)].map(([, string, collection, value = '']) => {
+    const buckets = [...value.matchAll(/(\d+)([KMGT]?)=(\d+)/g)].map(([, edge, unit = '', keys]) => ({
+      edge: Number(edge) * 1024 ** ['', 'K', 'M', 'G', 'T'].indexOf(unit),
+      keys: Number(keys),
+    }));
+    const keys = buckets.reduce((total, bucket) => total + bucket.keys, 0);
+    return { type: string ?? collection ?? '', keys, largest: Math.max(0, ...buckets.map(({ edge }) => edge)) };
+  });
+}

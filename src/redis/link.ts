@@ -1,0 +1,84 @@
+import type { Endpoint } from '../config/cluster.js';
+import { UserError } from '../errors.js';
+import { Connection } from './connection.js';
+import { within } from './deadline.js';
+import { parseInfo, type Reading } from './info.js';
+import { NOT_REDIS } from './problems.js';
+import { asNumber, asText, Refusal, type Reply, type Request } from './reply.js';
+import { noUsage, type Usage } from './session.js';
+import { throughProxy } from './tair.js';
+import { type Member, textReply } from './topology.js';
+
+const PROBE_TIMEOUT_MS = 10_000;
+const NOT_THROUGH_PROXY = new Refusal('ERR not available through a proxy');
+
+/** The way to one node. Scrapes and probes have a connection each, so that neither waits for the other. */
+export class NodeLink {
+  readonly usage = noUsage();
+  readonly scrapes: Connection;
+  private readonly probes: Connection;
+  private readonly streams = new Set<Connection>();
+  private readonly proxyIndex?: number;
+
+  constructor(endpoint: Endpoint, member: Member, timeoutMs: number) {
+    this.proxyIndex = member.proxyIndex;
+    this.scrapes = new Connection(endpoint, timeoutMs, this.usage);
+    const noTouch: Request[] = this.isProxied ? [] : [['CLIENT', 'NO-TOUCH', 'ON']];
+    const readOnly: Request[] = member.cluster ? [['READONLY']] : [];
+    this.probes = new Connection(endpoint, Math.max(PROBE_TIMEOUT_MS, timeoutMs), this.usage, [
+      ...noTouch,
+      ...readOnly,
+    ]);
+  }
+
+  get isProxied(): boolean {
+    return this.proxyIndex !== undefined;
+  }
+
+  /** The node's state, and our own share in its counters at that moment. */
+  async read(): Promise<{ reading: Reading; own: Usage }> {
+    await this.scrapes.open();
+    // INFO counts its own request, but not its own reply.
+    const { bytesOut } = this.usage;
+    const requests: Request[] = this.proxyIndex === undefined ? [['INFO'], ['DBSIZE']] : [['IINFO', this.proxyIndex]];
+    const [info, size] = await this.scrapes.send(requests);
+    const reading = parseInfo(textReply(this.isProxied ? 'IINFO' : 'INFO', info));
+    if ((reading.usedMemory ?? reading.version) === undefined) throw new UserError(NOT_REDIS);
+    reading.keys ??= asNumber(size);
+    return { reading, own: { ...this.usage, bytesOut } };
+  }
+
+  async probe(requests: readonly Request[]): Promise<Reply[]> {
+    const index = this.proxyIndex;
+    if (index === undefined) return this.probes.send(requests);
+    const translated = requests.map((request) => throughProxy(request, index));
+    const replies = (await this.probes.send(translated.filter((request) => request !== undefined))).values();
+    return translated.map((request) => (request ? (replies.next().value ?? null) : NOT_THROUGH_PROXY));
+  }
+
+  /** Connects ahead of a probe, so that connecting is not taken for its cost. Says whether reads leave idle times alone. */
+  async prepareProbe(): Promise<{ noTouch: boolean }> {
+    await this.probes.open();
+    return { noTouch: !this.isProxied && asText(this.probes.setupReplies[0]) === 'OK' };
+  }
+
+  /** Writes raw commands on a connection of their own, until the server closes it, `onData` declines or time is up. */
+  async stream(text: string, milliseconds: number, onData: (chunk: Buffer) => boolean): Promise<void> {
+    const connection = new Connection(this.scrapes.endpoint, milliseconds, this.usage);
+    this.streams.add(connection);
+    try {
+      const session = await connection.open();
+      const feed = session.stream(text, (chunk) => {
+        if (!onData(chunk)) connection.close();
+      });
+      await within(milliseconds, feed, () => {});
+    } finally {
+      connection.close();
+      this.streams.delete(connection);
+    }
+  }
+
+  close(): void {
+    for (const connection of [this.scrapes, this.probes, ...this.streams]) connection.close();
+  }
+}

@@ -1,0 +1,63 @@
+import { formatAddress } from '../config/address.js';
+import { type ClusterConfig, type Endpoint, MAX_NODES } from '../config/cluster.js';
+import { UserError } from '../errors.js';
+import { ClusterTopology } from './cluster-topology.js';
+import type { Connection } from './connection.js';
+import { parseInfo } from './info.js';
+import { askAny, type Member, textReply, type Topology } from './topology.js';
+
+/** A proxy's INFO gathers from all its shards, so it is asked only now and then. */
+const PROXY_REFRESH_MS = 60_000;
+
+/** The shards behind a Tair proxy, or nothing for a node of a Redis Cluster. */
+async function proxyShards(connection: Connection): Promise<Member[] | undefined> {
+  const [reply] = await connection.send([['INFO']]);
+  const { nodeCount = 1, clusterEnabled } = parseInfo(textReply('INFO', reply));
+  if (nodeCount > MAX_NODES) throw new UserError(`it counts more than the limit of ${MAX_NODES} nodes`);
+  if (nodeCount > 1) {
+    const { endpoint } = connection;
+    return Array.from({ length: nodeCount }, (_, n) => ({
+      address: `db-${n}`,
+      role: 'primary',
+      shard: `${n}`,
+      endpoint,
+      proxyIndex: n,
+    }));
+  }
+  if (clusterEnabled) return undefined;
+  throw new UserError(
+    'it is not in cluster mode. Give a node of a Redis Cluster, or list plain servers under shards: in a config file',
+  );
+}
+
+function proxyTopology(seeds: Endpoint[], timeoutMs: number, first: Member[]): Topology {
+  let [members, askedAt, isFirst] = [first, Date.now(), true];
+  return {
+    async members(answering) {
+      if (!isFirst && (answering.length === 0 || Date.now() - askedAt > PROXY_REFRESH_MS)) {
+        const current = answering[0] && (await proxyShards(answering[0]).catch(() => undefined));
+        members = current ?? (await askAny(seeds, timeoutMs, proxyShards)) ?? members;
+        askedAt = Date.now();
+      }
+      isFirst = false;
+      return members;
+    },
+  };
+}
+
+function listTopology(servers: Endpoint[]): Topology {
+  const members = servers.map((endpoint, n): Member => ({
+    address: formatAddress(endpoint),
+    role: 'primary',
+    shard: `${n}`,
+    endpoint,
+  }));
+  return { members: async () => members };
+}
+
+/** Finds out what the configured servers are: a Redis Cluster, a Tair proxy or a plain list. */
+export async function openTopology(config: ClusterConfig, timeoutMs: number): Promise<Topology> {
+  if (config.kind === 'shards') return listTopology(config.servers);
+  const shards = await askAny(config.servers, timeoutMs, proxyShards);
+  return shards ? proxyTopology(config.servers, timeoutMs, shards) : new ClusterTopology(config, timeoutMs);
+}

@@ -1,0 +1,139 @@
+import { isIP, type Socket } from 'node:net';
+import { checkServerIdentity, type ConnectionOptions } from 'node:tls';
+import { Redis, ReplyError } from 'ioredis';
+import { type Endpoint, readPassword, readSecureContext } from '../config/cluster.js';
+import { UserError } from '../errors.js';
+import { NOT_REDIS, refusalProblem, socketProblem } from './problems.js';
+import { Refusal, type Reply, type Request } from './reply.js';
+
+export const CLIENT_NAME = 'redis-skew-exporter';
+const MAX_REPLY_MIB = 16;
+const HUGE_LIST = /^[*%~>|]\d{7}/;
+
+/** What the exporter itself has made a server do. In and out are as the server sees them. */
+export interface Usage {
+  bytesIn: number;
+  bytesOut: number;
+  commands: number;
+  cpuSeconds: number;
+}
+
+export const noUsage = (): Usage => ({ bytesIn: 0, bytesOut: 0, commands: 0, cpuSeconds: 0 });
+
+function tlsOptions({ access: { tls }, host, aliases = [] }: Endpoint): ConnectionOptions | undefined {
+  if (!tls) return undefined;
+  const names = tls.serverName ? [tls.serverName] : [...aliases, host];
+  return {
+    secureContext: readSecureContext(tls),
+    servername: names.find((name) => !isIP(name)),
+    checkServerIdentity: (_, certificate) => {
+      const errors = names.map((name) => checkServerIdentity(name, certificate));
+      return errors.includes(undefined) ? undefined : errors[0];
+    },
+  };
+}
+
+/** One socket to one server. It never reconnects, queues or resends: after any failure it stays failed. */
+export class Session {
+  failure?: UserError;
+  private readonly client: Redis;
+  private bytesSinceRequest = 0;
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly usage: Usage,
+  ) {
+    // The handshake is ours: the client's own would keep the password and add to the server's error counts.
+    this.client = new Redis({
+      host: endpoint.host,
+      port: endpoint.port,
+      tls: tlsOptions(endpoint),
+      protocol: 2,
+      lazyConnect: true,
+      disableClientInfo: true,
+      enableReadyCheck: false,
+      enableOfflineQueue: false,
+      autoResendUnfulfilledCommands: false,
+      retryStrategy: null,
+      disconnectTimeout: 0,
+    });
+    this.client.on('error', (error: Error) => this.fail(socketProblem(error)));
+    this.client.on('end', () => this.fail(socketProblem()));
+  }
+
+  /** Connects and logs in. The server may refuse any of `setup`. */
+  async open(setup: Request[]): Promise<Reply[]> {
+    const { access } = this.endpoint;
+    const password = readPassword(access);
+    await this.client.connect().catch(() => this.throwFailure());
+    const [decode] = this.client.stream.listeners('data') as [(chunk: Buffer) => void];
+    this.listen((chunk) => {
+      // The decoder allocates a list at whatever length the reply claims.
+      if (this.bytesSinceRequest === 0 && HUGE_LIST.test(chunk.toString('latin1', 0, 8)))
+        return this.fail(new UserError(NOT_REDIS));
+      this.bytesSinceRequest += chunk.length;
+      if (this.bytesSinceRequest <= MAX_REPLY_MIB * 2 ** 20) return decode(chunk);
+      this.fail(
+        new UserError(`it sent a reply over the limit of ${MAX_REPLY_MIB} MiB. Check that it is a Redis server`),
+      );
+    });
+    const credentials = access.username === undefined ? [password] : [access.username, password ?? ''];
+    const login: Request[] = credentials[0] === undefined ? [] : [['AUTH', ...(credentials as string[])]];
+    const replies = await this.send([...login, ...setup]);
+    const [verdict] = replies.splice(0, login.length);
+    if (verdict instanceof Refusal && !/without any password|no password is set/.test(verdict.text)) {
+      throw refusalProblem('AUTH', verdict);
+    }
+    return replies;
+  }
+
+  /** Sends the requests in one write. */
+  async send(requests: readonly Request[]): Promise<Reply[]> {
+    const settle = (error: Error): Refusal =>
+      error instanceof ReplyError ? new Refusal(error.message) : this.throwFailure();
+    this.bytesSinceRequest = 0;
+    this.usage.commands += requests.length;
+    return Promise.all(
+      this.counted(() =>
+        requests.map(([command, ...args]) => this.client.callBuffer(command, args).catch(settle) as Promise<Reply>),
+      ),
+    );
+  }
+
+  /** Writes raw text, and hands all that comes back to `onData` until the server closes the connection. */
+  async stream(text: string, onData: (chunk: Buffer) => void): Promise<void> {
+    if (this.failure) throw this.failure;
+    const closed = new Promise((resolve) => this.client.once('end', resolve));
+    this.listen(onData);
+    this.counted(() => this.client.stream.write(text));
+    await closed;
+  }
+
+  fail(problem: UserError): void {
+    if (this.failure) return;
+    this.failure = problem;
+    this.client.disconnect();
+    (this.client.stream as Socket | undefined)?.destroy();
+  }
+
+  private throwFailure(): never {
+    throw this.failure ?? socketProblem();
+  }
+
+  private listen(onData: (chunk: Buffer) => void): void {
+    this.client.stream.removeAllListeners('data').on('data', (chunk: Buffer) => {
+      this.usage.bytesOut += chunk.length;
+      onData(chunk);
+    });
+  }
+
+  private counted<T>(write: () => T): T {
+    const { stream } = this.client;
+    const before = stream.bytesWritten;
+    stream.cork();
+    const result = write();
+    stream.uncork();
+    this.usage.bytesIn += stream.bytesWritten - before;
+    return result;
+  }
+}

@@ -1,0 +1,111 @@
+// From the nodes' readings and rates to each shard's ratios.
+import type { Reading } from '../redis/info.js';
+import type { Counter, Measure, ShardReport } from '../report/model.js';
+import { compareToPeers } from './compare.js';
+import { FULL, type Resource, RESOURCES } from './limits.js';
+
+export interface NodeState {
+  address: string;
+  reading: Reading;
+  rates: ReadonlyMap<Counter, number>;
+}
+
+export interface ShardState {
+  shard: string;
+  primary: NodeState;
+  replicas: NodeState[];
+}
+
+const SMALLEST_DENOMINATOR: Record<Resource, number> = {
+  memory: 2 ** 20,
+  cpu: 0.001,
+  bandwidth: 1024,
+  keys: 1,
+  commands: 1,
+  evictions: 1,
+};
+/** Clients may read from replicas, so these are those of the busiest node. */
+const OF_BUSIEST_NODE = new Set<Resource>(['cpu', 'bandwidth', 'commands']);
+/** Below this many keys, or evictions in a rate window, chance alone makes shards differ by 20%. */
+const ENOUGH_TO_COMPARE = 200;
+
+export function comparedMemory({ usedMemory, replicationMemory }: Reading): number | undefined {
+  return usedMemory === undefined ? undefined : Math.max(0, usedMemory - replicationMemory);
+}
+
+export function valueOf(resource: Resource, { reading, rates }: NodeState): number | undefined {
+  if (resource === 'memory') return comparedMemory(reading);
+  if (resource === 'keys') return reading.keys;
+  if (resource !== 'bandwidth') return rates.get(resource === 'cpu' ? 'cpuSeconds' : resource);
+  const [bytesIn, bytesOut] = [rates.get('bytesIn'), rates.get('bytesOut')];
+  return bytesIn === undefined || bytesOut === undefined ? undefined : bytesIn + bytesOut;
+}
+
+/** What each primary's memory is a share of, where all of them have a `maxmemory`. */
+export function memorySizes(primaries: Reading[]): number[] | undefined {
+  const sizes = primaries.map(({ maxMemory }) => maxMemory ?? 0);
+  return sizes.includes(0) ? undefined : sizes;
+}
+
+function measure(shards: ShardState[], resource: Resource, bySize: boolean): Map<string, Measure> {
+  const entries = shards.flatMap(({ shard, primary, replicas }) => {
+    let [node, value] = [primary, valueOf(resource, primary)];
+    if (value === undefined) return [];
+    for (const replica of OF_BUSIEST_NODE.has(resource) ? replicas : []) {
+      const candidate = valueOf(resource, replica) ?? 0;
+      if (candidate > value) [node, value] = [replica, candidate];
+    }
+    return [{ shard, node, value }];
+  });
+  const sizes = bySize ? memorySizes(entries.map(({ node }) => node.reading)) : undefined;
+  const comparisons = compareToPeers(
+    entries.map(({ value }) => value),
+    SMALLEST_DENOMINATOR[resource],
+    sizes,
+  );
+  return new Map(
+    comparisons.map(({ ratio, excess }, index) => {
+      const { shard, node, value } = entries[index] as (typeof entries)[number];
+      return [shard, { node: node.address, value, ratio, excess }];
+    }),
+  );
+}
+
+function fullnessOf({ usedMemory, maxMemory, notCountedForEviction }: Reading): number | undefined {
+  return usedMemory !== undefined && maxMemory
+    ? Math.max(0, usedMemory - notCountedForEviction) / maxMemory
+    : undefined;
+}
+
+/** In a cache that is full on every shard memory cannot differ, but keys and evictions can. */
+function crowdingOf(shards: ShardState[], windowSeconds: number): Map<string, number> {
+  if (!shards.every(({ primary }) => (fullnessOf(primary.reading) ?? 0) >= FULL)) return new Map();
+  const evictions = measure(shards, 'evictions', true);
+  return new Map(
+    [...measure(shards, 'keys', true)].map(([shard, keys]) => {
+      const peerKeys = keys.value - keys.excess;
+      const evicted = evictions.get(shard);
+      const byKeys = peerKeys >= ENOUGH_TO_COMPARE ? peerKeys / Math.max(keys.value, 1) : 1;
+      return [
+        shard,
+        Math.max(byKeys, evicted && evicted.value * windowSeconds >= ENOUGH_TO_COMPARE ? evicted.ratio : 0),
+      ];
+    }),
+  );
+}
+
+export function compareShards(shards: ShardState[], windowSeconds: number): ShardReport[] {
+  const byResource = RESOURCES.map((resource) => [resource, measure(shards, resource, resource === 'memory')] as const);
+  const crowding = crowdingOf(shards, windowSeconds);
+  return shards.map(({ shard, primary }) => {
+    const measures: ShardReport['measures'] = {};
+    for (const [resource, byShard] of byResource) if (byShard.has(shard)) measures[resource] = byShard.get(shard);
+    return {
+      shard,
+      primary: primary.address,
+      measures,
+      fullness: fullnessOf(primary.reading),
+      crowding: crowding.get(shard),
+    };
+  });
+}

@@ -1,0 +1,143 @@
+import { explainedShare, explainLoad } from '../causes/explain.js';
+import { estimateLoads, type LoadFigures, loadStandouts } from '../causes/loads.js';
+import type { Load, LoadCase } from '../causes/rule.js';
+import { loggedKeys } from '../probes/command-logs.js';
+import { rankHotKeys } from '../probes/hotkeys.js';
+import { addTypes, measureKeys } from '../probes/sizes.js';
+import { rankBySlot } from '../probes/slot-load.js';
+import { sampleTraffic } from '../probes/traffic-sample.js';
+import type { RankedKey, Traffic } from '../probes/traffic.js';
+import { hasSubcommands, takesKeys } from '../redis/commands.js';
+import type { Cause, Counter, HotKey, Search } from '../report/model.js';
+import type { CommandRates } from '../skew/command-rates.js';
+import { largest, median } from '../skew/compare.js';
+import { type Inquiry, type Scene, versus } from './inquiry.js';
+import { slotsOf } from './memory-evidence.js';
+import type { WatchedNode } from './node.js';
+import type { Settings } from './settings.js';
+
+/** Each source is asked at most this often. */
+const FRESH_MS = 20_000;
+/** Load is estimated more loosely than memory, so this much is reason enough to ask no further source. */
+const ENOUGH_NAMED = 0.7;
+const HOT_KEYS_SHOWN = 5;
+const LARGE_BYTES = 8192;
+
+type Source = (node: WatchedNode, settings: Settings) => Promise<Traffic | undefined>;
+
+async function sized({ prober }: WatchedNode, ranking: RankedKey[] | undefined): Promise<Traffic | undefined> {
+  if (!ranking) return undefined;
+  const facts = await measureKeys(
+    prober,
+    ranking.map(({ key }) => key),
+  );
+  await addTypes(
+    prober,
+    facts.filter(({ bytes }) => bytes >= LARGE_BYTES),
+  );
+  const byKey = new Map(facts.map((entry) => [entry.key, entry]));
+  return {
+    ranking: ranking.map((ranked) => ({
+      ...ranked,
+      size: byKey.get(ranked.key)?.bytes,
+      type: byKey.get(ranked.key)?.type,
+    })),
+  };
+}
+
+/** Gentlest first. The first sees only slow commands; the others see all. */
+const SOURCES: Source[] = [
+  async (node, { rateWindowMs }) => sized(node, await loggedKeys(node.prober, rateWindowMs / 1000)),
+  async (node) => sized(node, await rankHotKeys(node.prober)),
+  async ({ prober, counters }, { trafficSampling }) => {
+    const sightings = trafficSampling ? await sampleTraffic(prober, counters.rates) : undefined;
+    return sightings && { sightings };
+  },
+  async (node) => sized(node, await rankBySlot(node.prober)),
+];
+
+interface Answer {
+  at: number;
+  traffic: Promise<Traffic | undefined>;
+}
+
+/** A node's CPU and bandwidth inquiries share what each source said, and so does one that begins again. */
+const answers = new WeakMap<WatchedNode, Answer[]>();
+
+function ask(node: WatchedNode, source: number, settings: Settings): Answer {
+  const known = answers.get(node) ?? [];
+  answers.set(node, known);
+  const last = known[source];
+  if (last && Date.now() - last.at < FRESH_MS) return last;
+  return (known[source] = { at: Date.now(), traffic: (SOURCES[source] as Source)(node, settings) });
+}
+
+function figuresOf(scene: Scene, commands: CommandRates): LoadFigures {
+  const rate = (counter: Counter): ReturnType<typeof versus> =>
+    versus(scene, ({ counters }) => counters.rates.get(counter));
+  const known = scene.peers.flatMap((peer) => peer.commands.rates ?? []);
+  const peerCommands = new Map(
+    [...commands.keys()].map((command) => {
+      const of = (field: 'calls' | 'seconds'): number => median(known.map((rates) => rates.get(command)?.[field] ?? 0));
+      return [command, { calls: of('calls'), seconds: of('seconds') }];
+    }),
+  );
+  return { cpu: rate('cpuSeconds'), bytesIn: rate('bytesIn'), bytesOut: rate('bytesOut'), commands, peerCommands };
+}
+
+/** A command is only half an answer until its key is known, or on Redis 6.2 its subcommand. */
+const isHalfKnown = ({ command, key }: Cause): boolean =>
+  command !== undefined && key === undefined && (takesKeys(command) || hasSubcommands(command));
+const namedShare = (causes: Cause[]): number => explainedShare(causes.filter((cause) => !isHalfKnown(cause)));
+
+/** Asks one source of traffic after another until the excess of CPU or bandwidth has a name. */
+export class LoadInquiry implements Inquiry {
+  causes: Cause[] = [];
+  search: Search = { state: 'searching', progress: 0, updatedAt: Date.now() };
+  hotKeys: HotKey[] = [];
+
+  constructor(
+    private readonly resource: LoadCase['resource'],
+    private readonly settings: Settings,
+  ) {}
+
+  async step(scene: Scene): Promise<boolean> {
+    const { node } = scene;
+    if (!node.commands.rates && !node.prober.isRefused('commandstats')) return false;
+    const figures = figuresOf(scene, node.commands.rates ?? new Map());
+    let best = this.weigh({ sightings: [] }, figures, scene);
+    let [hasSeenAll, updatedAt] = [false, Date.now()];
+    for (let source = 0; source < SOURCES.length && namedShare(best.causes) < ENOUGH_NAMED; source++) {
+      const answer = ask(node, source, this.settings);
+      const traffic = await answer.traffic;
+      if (!traffic) continue;
+      const weighed = this.weigh(traffic, figures, scene);
+      if (source > 0) hasSeenAll = true;
+      if (namedShare(weighed.causes) >= namedShare(best.causes)) [best, updatedAt] = [weighed, answer.at];
+    }
+    const isLimited = namedShare(best.causes) < ENOUGH_NAMED && !(hasSeenAll && node.commands.rates);
+    this.causes = best.causes;
+    this.hotKeys = largest(
+      best.loads.filter(({ key }) => key !== undefined),
+      (load) => load[this.resource],
+      HOT_KEYS_SHOWN,
+    ).map(({ key = '', command, cpu, bandwidth }) => ({ key, command, cores: cpu, bytesPerSecond: bandwidth }));
+    this.search = { state: isLimited ? 'limited' : 'finished', progress: 1, updatedAt };
+    return false;
+  }
+
+  private weigh(traffic: Traffic, figures: LoadFigures, scene: Scene): { causes: Cause[]; loads: Load[] } {
+    const { resource } = this;
+    const { value, excess } = scene.skew;
+    const loads = estimateLoads(traffic, figures);
+    const evidence = {
+      resource,
+      loads,
+      standouts: loadStandouts(loads, resource),
+      usage: { own: value, peers: value - excess },
+      commands: versus(scene, ({ counters }) => counters.rates.get('commands')),
+      slots: versus(scene, slotsOf),
+    };
+    return { causes: explainLoad(evidence, excess), loads };
+  }
+}

@@ -1,0 +1,63 @@
+// Puts what is known of a node and its peers into the terms that causes are judged by.
+import type { Holding, MemoryCase } from '../causes/rule.js';
+import { foldTags, withoutTwins } from '../causes/standouts.js';
+import { countSlots } from '../redis/cluster-nodes.js';
+import { sumOf } from '../skew/compare.js';
+import { comparedMemory, memorySizes } from '../skew/shards.js';
+import { type Scene, versus } from './inquiry.js';
+import type { WatchedNode } from './node.js';
+
+/** Smaller holdings can neither be a cause nor hide one. */
+const SMALLEST_PART = 0.02;
+/** The server's tables take up to about this much for each key beyond what MEMORY USAGE reports. */
+const MOST_OVERHEAD_BYTES = 100;
+const LEAST_OVERHEAD_BYTES = 8;
+
+const keysOf = ({ prober }: WatchedNode): number => prober.reading?.keys ?? 0;
+export const slotsOf = ({ member }: WatchedNode): number | undefined =>
+  member.cluster && countSlots(member.cluster.slots);
+
+function dataOf({ prober: { reading } }: WatchedNode): number {
+  return reading ? Math.max(0, (comparedMemory(reading) ?? 0) - reading.baseMemory - (reading.clientBuffers ?? 0)) : 0;
+}
+
+function holdingsOf({ ledger }: WatchedNode, overhead: number, excess: number): Holding[] {
+  const keys = ledger.keys.map((facts) => ({ key: facts.key, amount: facts.bytes, facts }));
+  const tags = new Map(ledger.tags.map(({ tag, keys: count, bytes }) => [tag, bytes + count * overhead]));
+  return foldTags(keys, tags).filter(({ amount }) => amount >= excess * SMALLEST_PART);
+}
+
+/** The memory that neither the node's ordinary keys nor its known large ones account for. */
+export function unseenBytes(node: WatchedNode): number {
+  const { ledger } = node;
+  const beyondOrdinary = (bytes: number, keys: number): number => Math.max(0, bytes - keys * ledger.ordinaryMean);
+  const known = Math.max(
+    sumOf(ledger.keys, ({ bytes }) => beyondOrdinary(bytes, 1)),
+    sumOf(ledger.tags, ({ bytes, keys }) => beyondOrdinary(bytes, keys)),
+  );
+  return dataOf(node) - keysOf(node) * (ledger.ordinaryMean + LEAST_OVERHEAD_BYTES) - known;
+}
+
+/** The peer in the middle, or the emptier of the two there. What it holds too is not what sets the node apart. */
+export function referencePeer({ peers }: Scene): WatchedNode | undefined {
+  return peers.toSorted((a, b) => dataOf(a) - dataOf(b))[Math.floor((peers.length - 1) / 2)];
+}
+
+export function memoryCase(scene: Scene, reference: WatchedNode): MemoryCase {
+  const { node, peers, skew } = scene;
+  const sizeOf = (other: WatchedNode): number => other.prober.reading?.maxMemory ?? 0;
+  const bySize = memorySizes([node, ...peers].flatMap(({ prober }) => prober.reading ?? [])) !== undefined;
+  const scaled = (figure: (other: WatchedNode) => number | undefined): ReturnType<typeof versus> =>
+    versus(scene, (other) => (figure(other) ?? 0) * (bySize ? sizeOf(node) / sizeOf(other) : 1));
+  const overhead = LEAST_OVERHEAD_BYTES + Math.max(0, unseenBytes(reference) / (keysOf(reference) || Infinity));
+  const [own = [], theirs = []] = [node, reference].map((holder) =>
+    holdingsOf(holder, overhead <= MOST_OVERHEAD_BYTES ? overhead : LEAST_OVERHEAD_BYTES, skew.excess),
+  );
+  return {
+    standouts: withoutTwins(own, theirs),
+    data: scaled(dataOf),
+    keys: scaled(keysOf),
+    slots: scaled(slotsOf),
+    clientBuffers: scaled(({ prober }) => prober.reading?.clientBuffers),
+  };
+}

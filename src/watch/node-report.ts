@@ -1,0 +1,74 @@
+import { countSlots } from '../redis/cluster-nodes.js';
+import type { Member } from '../redis/topology.js';
+import type { HotKey, NodeEvidence, NodeReport } from '../report/model.js';
+import { largest } from '../skew/compare.js';
+import type { Investigation } from './investigation.js';
+import type { WatchedNode } from './node.js';
+import { KEYS_SHOWN } from './upkeep.js';
+
+const TAGS_SHOWN = 3;
+const COMMANDS_SHOWN = 3;
+const NO_EVIDENCE: NodeEvidence = { largestKeys: [], hashTags: [], hotKeys: [], commands: [], probes: {} };
+
+function evidenceOf({ ledger, commands, prober }: WatchedNode, investigations: Investigation[]): NodeEvidence {
+  const culprits = investigations.flatMap(({ finding }) => finding.causes.flatMap(({ facts }) => facts ?? []));
+  const hotKeys = new Map<string, HotKey>();
+  for (const hot of investigations.flatMap((investigation) => investigation.hotKeys))
+    hotKeys.set(`${hot.command} ${hot.key}`, hot);
+  return {
+    sample: ledger.sample,
+    largestKeys: ledger.keys.filter((facts, rank) => rank < KEYS_SHOWN || culprits.includes(facts)),
+    hashTags: ledger.tags.slice(0, TAGS_SHOWN),
+    hotKeys: [...hotKeys.values()],
+    commands: largest(commands.rates ?? [], ([, { seconds }]) => seconds, COMMANDS_SHOWN).map(
+      ([command, { seconds }]) => ({ command, cores: seconds }),
+    ),
+    probes: prober.permitted,
+  };
+}
+
+export function reportNode(
+  { address, shard, role, cluster }: Member,
+  node: WatchedNode | undefined,
+  investigations: Investigation[],
+): NodeReport {
+  const slots = cluster && countSlots(cluster.slots);
+  const reading = node?.reading;
+  if (!node || !reading || reading.loading) {
+    const otherwise = node
+      ? 'it has not answered yet'
+      : 'the cluster has lost its address. Bring it back, or fail its shard over';
+    const problem = reading
+      ? 'it is loading its data. Wait until it has finished'
+      : (node?.problem?.message ?? otherwise);
+    return {
+      address,
+      shard,
+      role,
+      slots,
+      state: reading ? 'loading' : 'down',
+      problem,
+      totals: {},
+      evidence: NO_EVIDENCE,
+    };
+  }
+  const { version, maxmemoryPolicy, usedMemory, maxMemory, keys } = reading;
+  const evidence = evidenceOf(
+    node,
+    investigations.filter(({ scene }) => scene.node === node),
+  );
+  return {
+    address,
+    shard,
+    role,
+    slots,
+    state: 'up',
+    version,
+    maxmemoryPolicy,
+    usedMemory,
+    maxMemory,
+    keys,
+    totals: node.counters.totals,
+    evidence,
+  };
+}

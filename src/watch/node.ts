@@ -1,0 +1,104 @@
+import { setMaxListeners } from 'node:events';
+import { messageOf } from '../errors.js';
+import { Ledger } from '../keys/ledger.js';
+import type { Log } from '../log.js';
+import { type Probe, Prober } from '../probes/prober.js';
+import { Sampler } from '../probes/sample.js';
+import type { Reading } from '../redis/info.js';
+import { NodeLink } from '../redis/link.js';
+import { noAnswer, Unreachable } from '../redis/problems.js';
+import type { Member } from '../redis/topology.js';
+import type { Endpoint } from '../config/cluster.js';
+import { CommandHistory } from '../skew/command-rates.js';
+import { hasRestarted, NodeCounters } from '../skew/counters.js';
+import type { NodeState } from '../skew/shards.js';
+import type { Settings } from './settings.js';
+
+const NEAR_FULL_CORE = 0.8;
+
+/** One node: its connections, its last reading, and what has been learnt of it. */
+export class WatchedNode {
+  readonly link: NodeLink;
+  readonly prober: Prober;
+  readonly sampler: Sampler;
+  readonly counters: NodeCounters;
+  readonly commands: CommandHistory;
+  ledger = new Ledger();
+  /** Absent while the node does not answer. */
+  reading?: Reading;
+  problem?: Error;
+  hasEverAnswered = false;
+  private current: Member;
+  private pending?: Promise<void>;
+  private readonly lifetime = new AbortController();
+
+  constructor(
+    member: Member,
+    readonly endpoint: Endpoint,
+    settings: Settings,
+    onRefusal: (probe: Probe, level: keyof Log, message: string) => void,
+  ) {
+    setMaxListeners(0, this.lifetime.signal);
+    this.current = member;
+    this.link = new NodeLink(endpoint, member, settings.timeoutMs);
+    this.prober = new Prober(this.link, settings.budget, this.lifetime.signal, onRefusal);
+    this.sampler = new Sampler(this.prober);
+    this.counters = new NodeCounters(settings.rateWindowMs / 1000);
+    this.commands = new CommandHistory(settings.rateWindowMs / 1000);
+    this.member = member;
+  }
+
+  get member(): Member {
+    return this.current;
+  }
+
+  set member(member: Member) {
+    this.current = member;
+    this.prober.slots = member.cluster?.slots;
+  }
+
+  /** Absent while the node is down or loading. */
+  get state(): NodeState | undefined {
+    const { reading } = this;
+    return reading && !reading.loading
+      ? { address: this.member.address, reading, rates: this.counters.rates }
+      : undefined;
+  }
+
+  get isUnreachable(): boolean {
+    return !this.hasEverAnswered && this.problem instanceof Unreachable;
+  }
+
+  /** Callers that come while a read is under way share it. It never rejects. */
+  read(): Promise<void> {
+    this.pending ??= this.link
+      .read()
+      .then(({ reading, own }) => this.record(reading, own))
+      .catch((error: unknown) => this.markDown(error instanceof Error ? error : new Error(messageOf(error))))
+      .finally(() => (this.pending = undefined));
+    return this.pending;
+  }
+
+  markLate(milliseconds: number): void {
+    // A slow attempt to reconnect says less than the failure that led to it.
+    this.markDown(this.problem ?? noAnswer(milliseconds));
+  }
+
+  markDown(problem: Error): void {
+    this.reading = undefined;
+    this.problem = problem;
+  }
+
+  close(): void {
+    this.lifetime.abort();
+    this.link.close();
+  }
+
+  private record(reading: Reading, own: NodeLink['usage']): void {
+    const { prober } = this;
+    if (prober.reading && hasRestarted(prober.reading, reading)) this.ledger = new Ledger();
+    this.counters.record(performance.now() / 1000, reading, own);
+    [this.reading, prober.reading, this.problem, this.hasEverAnswered] = [reading, reading, undefined, true];
+    prober.budget.backOff = (this.counters.rates.get('cpuSeconds') ?? 0) > NEAR_FULL_CORE;
+  }
+}

@@ -1,0 +1,76 @@
+// The routine work that keeps a node's evidence true, skewed or not.
+import { type Ledger, type MeasuredTag, totalsByTag } from '../keys/ledger.js';
+import { type Key, keyToBytes } from '../keys/name.js';
+import { slotOf } from '../keys/slot.js';
+import { addTypes, measureKeys } from '../probes/sizes.js';
+import { keysInSlot } from '../probes/slots.js';
+import { parseCommandStats } from '../redis/info.js';
+import { asText } from '../redis/reply.js';
+import type { WatchedNode } from './node.js';
+
+export const KEYS_SHOWN = 3;
+const KEYS_A_ROUND = 100;
+const TAGS_REMEASURED = 3;
+
+export const slotOfKey = (key: Key): number => slotOf(keyToBytes(key));
+
+export async function readCommandStats({ prober, commands }: WatchedNode): Promise<void> {
+  const text = asText(await prober.one('commandstats', ['INFO', 'commandstats']));
+  if (text?.includes('cmdstat_')) commands.record(performance.now() / 1000, parseCommandStats(text));
+  else if (text !== undefined) prober.record('commandstats', 'ERR');
+}
+
+export async function sampleKeys(node: WatchedNode, count: number): Promise<void> {
+  const { keys, fair } = await node.sampler.draw(count);
+  node.ledger.addSample(keys, fair, node.prober.reading?.keys ?? 0);
+}
+
+/** Sizes the keys and tags of a slot. Says whether it saw every key; of a fuller slot, the first keys stand for all. */
+export async function measureSlot({ prober, ledger }: WatchedNode, slot: number): Promise<boolean> {
+  const listing = await keysInSlot(prober, slot);
+  if (!listing) return false;
+  const { names, total } = listing;
+  const sized = await measureKeys(prober, names);
+  ledger.note(sized);
+  const earlier = [...ledger.measuredTags.values()].filter(({ tag }) => slotOfKey(tag) === slot);
+  for (const { tag } of earlier) ledger.measuredTags.delete(tag);
+  for (const listed of totalsByTag(sized)) {
+    const facts = names.length === total ? listed : extrapolate(listed, total / names.length, ledger);
+    // A walk may have found large keys beyond the listed ones. Its total holds while the slot keeps its keys.
+    const known = earlier.find(({ tag, isWalked }) => tag === facts.tag && isWalked && names.length < total);
+    const walked = known && known.bytes * Math.min(1, facts.keys / known.keys);
+    ledger.noteTag(walked && walked > facts.bytes ? { ...facts, bytes: walked, isWalked: true } : facts);
+  }
+  return names.length === total;
+}
+
+/** The first keys of a slot are the newest, or the first by name. The random sample knows their usual size better. */
+function extrapolate({ tag, keys, bytes }: MeasuredTag, scale: number, ledger: Ledger): MeasuredTag {
+  const sampled = ledger.sampledTag(tag);
+  return { tag, keys: keys * scale, bytes: keys * scale * (sampled ? sampled.bytes / sampled.keys : bytes / keys) };
+}
+
+export async function remeasureKeys({ prober, ledger }: WatchedNode): Promise<void> {
+  for (const db of new Set(ledger.keys.map((entry) => entry.db))) {
+    const asked = new Set(ledger.keys.filter((entry) => entry.db === db));
+    const sized = await measureKeys(
+      prober,
+      [...asked].map(({ key }) => key),
+      db,
+    );
+    const present = new Set(sized.map(({ key }) => key));
+    ledger.forget((entry) => asked.has(entry) && !present.has(entry.key));
+    ledger.note(sized);
+  }
+}
+
+export async function keepUp(node: WatchedNode): Promise<void> {
+  const { ledger, prober } = node;
+  await remeasureKeys(node);
+  await sampleKeys(node, KEYS_A_ROUND);
+  const stale = ledger.tags.filter(({ tag }) => ledger.measuredTags.has(tag));
+  for (const { tag } of stale.slice(0, TAGS_REMEASURED)) await measureSlot(node, slotOfKey(tag));
+  for (const entry of ledger.keys.slice(0, KEYS_SHOWN)) {
+    if (entry.type === undefined) await addTypes(prober, [entry]);
+  }
+}
