@@ -80,7 +80,7 @@ groups:
               {{- "" }} was last seen at {{ printf "%.2f" $value }} times the memory of its peers
             {{- end }}
             {{- "" }}.
-            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewMemory"}` $shard) }}
+            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewMemory"} == 1` $shard) }}
               {{- "" }} It has eased, and the alert resolves if that lasts.
             {{- end }}
             {{- $search := printf `%s, resource="memory"` $shard }}
@@ -205,7 +205,7 @@ groups:
               {{- "" }} was last seen at {{ printf "%.2f" $value }} times the CPU of its peers
             {{- end }}
             {{- "" }}.
-            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewCPU"}` $shard) }}
+            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewCPU"} == 1` $shard) }}
               {{- "" }} It has eased, and the alert resolves if that lasts.
             {{- end }}
             {{- $search := printf `%s, resource="cpu"` $shard }}
@@ -330,7 +330,7 @@ groups:
               {{- "" }} was last seen at {{ printf "%.2f" $value }} times the bandwidth of its peers
             {{- end }}
             {{- "" }}.
-            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewBandwidth"}` $shard) }}
+            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewBandwidth"} == 1` $shard) }}
               {{- "" }} It has eased, and the alert resolves if that lasts.
             {{- end }}
             {{- $search := printf `%s, resource="bandwidth"` $shard }}
@@ -452,7 +452,7 @@ groups:
             {{- end }}
             {{- "" }}Shard {{ $labels.shard }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
             {{- "" }} is {{ printf "%.2f" $value }} times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more.
-            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewCrowded"}` $shard) }}
+            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewCrowded"} == 1` $shard) }}
               {{- "" }} It has eased, and the alert resolves if that lasts.
             {{- end }}
             {{- $search := printf `%s, resource="memory"` $shard }}
@@ -599,7 +599,7 @@ groups:
               {{- end }}
               {{- "" }}.
             {{- end }}
-            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewShardFull"}` $shard) }}
+            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewShardFull"} == 1` $shard) }}
               {{- "" }} It has eased, and the alert resolves if that lasts.
             {{- end }}
             {{- $search := printf `%s, resource="memory"` $shard }}
@@ -734,7 +734,7 @@ groups:
               {{- end }}
               {{- "" }}.
             {{- end }}
-            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewShardSaturated"}` $shard) }}
+            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewShardSaturated"} == 1` $shard) }}
               {{- "" }} It has eased, and the alert resolves if that lasts.
             {{- end }}
             {{- $search := printf `%s, resource="cpu"` $shard }}

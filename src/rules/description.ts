@@ -141,7 +141,7 @@ export function describeShard(alert: string, resource: SkewResource, finding: st
     ...block('range $now', [act('$node = .Labels.redis_node')]),
     say(`Shard {{ $labels.shard }}{{ with $node }} on ${asText('.')}{{ end }} of cluster ${CLUSTER_NAME}`),
     ...finding,
-    ...block(`if ${query(`${RECORDED.easing}{%s, alert="${alert}"}`, '$shard')}`, [
+    ...block(`if ${query(`${RECORDED.easing}{%s, alert="${alert}"} == 1`, '$shard')}`, [
       say(' It has eased, and the alert resolves if that lasts.'),
     ]),
     ...causes(resource),
