@@ -37,16 +37,17 @@ export function viaNodes(nodes: 'primary' | 'all', series: string, labels: strin
 const searches = (select: Select, resource?: SkewResource): string =>
   select('redis_skew_search_progress_ratio', ...only(resource));
 
-/** The ratios of skewed shards. In a full cache, crowding stands in for the memory ratio. */
+/** The ratios of skewed shards. In a full cache, crowding stands in for the memory ratio, with a `note` that says so. */
 export function skewedRatios(select: Select, resource?: SkewResource): string {
   const ratios = select('redis_skew_ratio', ...only(resource));
   const crowding = `label_replace(${select('redis_skew_shard_crowding_ratio')}, "resource", "memory", "", "")`;
-  const crowded = resource === undefined || resource === 'memory' ? `(${crowding} > ${ratios}) or ` : '';
+  const noted = `label_replace(${crowding} > ${ratios}, "note", "(crowding)", "", "")`;
+  const crowded = resource === undefined || resource === 'memory' ? `${noted} or ignoring (note) ` : '';
   return lines(`(${crowded}${ratios})`, `and on (redis_cluster, shard, resource) ${searches(select, resource)}`);
 }
 
 export const worstShard = (resource: SkewResource): string =>
-  `topk(1, max by (shard, redis_node) (${skewedRatios(ofCluster, resource)}))`;
+  `topk(1, max by (shard, redis_node, note) (${skewedRatios(ofCluster, resource)}))`;
 
 /** Seconds since the worst shard was last under the line, or else since its first sample in the time range. */
 export function secondsOverLine(resource: SkewResource): string {

@@ -24,7 +24,7 @@ const top = leadingRows({
     },
   ],
   shardHint:
-    'More memory with even keys points to a big key. More keys with even slots points to a hash tag. More slots calls for a rebalance.',
+    'More memory with even keys points to a big key. More keys with even slots points to a hash tag. More slots calls for a rebalance. If every shard is full, see Crowding below.',
 });
 
 const largestKeys = topTable(
@@ -137,7 +137,7 @@ const crowding = ratioGraph(
 
 export const MEMORY = board('memory', 'Which shard holds too much, and the keys or hash tags behind it.', [
   ...top,
-  { height: 8, panels: [largestKeys, hashTags] },
+  { height: 8, panels: [largestKeys, hashTags], widths: [14, 10] },
   { height: 8, panels: [used, againstLimit(fullness, FULL)] },
   { height: 8, panels: [keys, keySizes] },
   { height: 8, panels: [evictions, refusals, crowding] },

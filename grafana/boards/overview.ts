@@ -1,3 +1,4 @@
+import { ScaleDistribution, ScaleDistributionConfigBuilder } from '@grafana/grafana-foundation-sdk/common';
 import { DashboardLinkBuilder } from '@grafana/grafana-foundation-sdk/dashboard';
 import { RESOURCE_TITLES } from '../../src/report/html-bars.js';
 import { SKEW_RESOURCES, type SkewResource } from '../../src/skew/limits.js';
@@ -19,7 +20,8 @@ import { causeColumns, CAUSES_TEXT, FULLNESS, RATIO_BAR, SHARD, STATE_MAPPING } 
 
 const byCluster = (series: string): string => `max by (redis_cluster) (${series})`;
 const ZERO = `0 * ${byCluster(ofFleet('redis_skew_cluster_up'))}`;
-const worstRatio = (resource: SkewResource): string => byCluster(ratio(ofFleet, resource));
+const worstRatio = (resource: SkewResource): string =>
+  byCluster(lines(...(resource === 'memory' ? [skewedRatios(ofFleet, resource), 'or'] : []), ratio(ofFleet, resource)));
 
 const ROW_CLUSTER = '__data.fields.Cluster';
 const CLUSTER: Column = { heading: 'Cluster', label: 'redis_cluster' };
@@ -28,7 +30,7 @@ const clusters = table({
   title: 'Clusters',
   description:
     "The worst first. Each bar is the highest shard's use over the median of the others; click it for that dashboard. " +
-    'A red bar in a balanced cluster is too small an excess to matter, as on an idle cluster.',
+    'A red bar in a balanced cluster is too small an excess to matter, as on an idle cluster. In a full cache, Memory is the crowding.',
   empty: 'No data. Check that Prometheus scrapes the exporter.',
   columns: [
     CLUSTER,
@@ -112,15 +114,21 @@ const causeTable = table({
 
 const history = SKEW_RESOURCES.map((resource) => {
   const { title, url } = linkToBoard(resource, '__field.labels.redis_cluster');
-  return ratioGraph(
-    {
-      title: `${RESOURCE_TITLES[resource]}: highest ratio by cluster`,
-      description:
-        "Each cluster's highest shard over the median of its others. Where a line crosses the dashed 20% line is when the skew began. Click a line for its shards.",
-    },
-    worstRatio(resource),
-    '{{redis_cluster}}',
-  ).dataLinks([new DashboardLinkBuilder(title).url(url)]);
+  return (
+    ratioGraph(
+      {
+        title: `${RESOURCE_TITLES[resource]}: highest ratio by cluster`,
+        description:
+          "Each cluster's highest shard over the median of its others. Where a line crosses the dashed 20% line is when the skew began. Click a line for its shards.",
+      },
+      worstRatio(resource),
+      '{{redis_cluster}}',
+    )
+      // One cluster with idle peers would flatten all the others.
+      .scaleDistribution(new ScaleDistributionConfigBuilder().type(ScaleDistribution.Log).log(2))
+      .axisSoftMin(1)
+      .dataLinks([new DashboardLinkBuilder(title).url(url)])
+  );
 });
 
 export const OVERVIEW = board('overview', 'Which clusters are skewed, since when and why.', [

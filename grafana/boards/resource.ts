@@ -55,10 +55,11 @@ function summary({ resource, noun, excess, unit }: ResourceSpec): Panel[] {
       .mappings([STATE_MAPPING])
       .colorMode(BigValueColorMode.BackgroundSolid)
       .thresholds(thresholds('orange')),
-    stat(worst, 'none', worstShard(resource), 'Shard {{shard}} on {{redis_node}}')
+    stat(worst, 'none', worstShard(resource), 'Shard {{shard}} on {{redis_node}} {{note}}')
       .decimals(2)
       .thresholds(thresholds('text', 1)),
-    stat(amount, unit, lines(byShard(ofCluster(excess)), `and on (shard) ${worstShard(resource)}`)).decimals(2),
+    // A crowded shard has a note, and no excess worth showing.
+    stat(amount, unit, lines(byShard(ofCluster(excess)), `and on (shard, note) ${worstShard(resource)}`)).decimals(2),
     stat(duration, 's', secondsOverLine(resource)).decimals(1),
   ];
 }
@@ -125,7 +126,7 @@ export function topTable(
     columns: [
       ...names,
       SHARD,
-      { heading: first[0], expr: top, look: { ...first[2], 'custom.width': undefined } },
+      { heading: first[0], expr: top, look: { ...first[2], ...(others.length > 0 && { 'custom.width': undefined }) } },
       ...others.map(([heading, metric, look]) => ({ heading, expr: lines(all(metric), `and ${top}`), look })),
     ],
     sortBy: [first[0]],

@@ -51,7 +51,7 @@ const commands = graph(
   {
     title: 'Commands a second by shard',
     description:
-      "More CPU with more commands points to a hot key; with as many as the others, to an expensive command. The exporter's own commands count here, so a search shows as a short rise.",
+      "More CPU with more commands points to a hot key; with as many as the others, to an expensive command. The exporter's own commands count too, mostly on a skewed shard.",
   },
   'ops',
   COMMANDS,

@@ -67,7 +67,7 @@ function renderNotices({ problem, resharding, nodes }: ClusterReport): Content {
     .filter(({ state }) => state !== 'up')
     .map(
       (node) =>
-        markup`<p><span class="warn">The ${node.role} ${node.address} is ${node.state}.</span> ${node.problem}</p>`,
+        markup`<p><span class="warn">The ${node.role} ${node.address} is ${node.state}</span>${node.problem && `: ${node.problem}`}.</p>`,
     );
   return [
     problem && markup`<p>${problem}</p>`,

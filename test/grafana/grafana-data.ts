@@ -1,15 +1,29 @@
 // Grafana's own code for transformations, overrides and units. It is large, so it is installed here on first use.
 import { execSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { ROOT } from '../../scripts/lab/programs.js';
 import { framesOf, type View } from './datasource.js';
 
-const here = import.meta.dirname;
-// npm writes this file last, so an install that was cut short is repeated.
-if (!existsSync(join(here, 'node_modules', '.package-lock.json'))) {
-  execSync('npm ci --ignore-scripts --no-audit --no-fund --loglevel=error', { cwd: here, stdio: ['ignore', 2, 2] });
+const PACKAGES = join(import.meta.dirname, 'node_modules');
+
+/** Installs aside and moves the result in whole, since test files run at once and any may be cut short. */
+function install() {
+  mkdirSync(join(ROOT, '.tools'), { recursive: true });
+  const folder = mkdtempSync(join(ROOT, '.tools', 'grafana-'));
+  for (const file of ['package.json', 'package-lock.json'])
+    copyFileSync(join(import.meta.dirname, file), join(folder, file));
+  execSync('npm ci --ignore-scripts --no-audit --no-fund --loglevel=error', { cwd: folder, stdio: ['ignore', 2, 2] });
+  try {
+    renameSync(join(folder, 'node_modules'), PACKAGES);
+  } catch (error) {
+    if (!existsSync(PACKAGES)) throw error;
+  }
+  rmSync(folder, { recursive: true });
 }
+
+if (!existsSync(PACKAGES)) install();
 
 // The library is written for browsers: it reads `navigator` as it loads, and `window` as it transforms.
 globalThis.navigator ??= { userAgent: '', languages: ['en-US'] };

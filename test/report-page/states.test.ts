@@ -31,10 +31,10 @@ test('a ratio under the floor is past the line, but explained and not marked', a
 
 test('what cannot be compared is never called balanced', async () => {
   const partial = balanced('partial');
-  Object.assign(partial.nodes[2], { state: 'down', problem: 'It timed out.' });
+  Object.assign(partial.nodes[2], { state: 'down', problem: 'it timed out' });
   const text = await textOf(down('legacy', 'The password was refused.'), partial, balanced('single', 1));
   expect(text).toMatch(/legacy\s+Down[^]*The password was refused\./);
-  expect(text).toContain('The primary 10.0.0.3:6379 is down. It timed out.');
+  expect(text).toContain('The primary 10.0.0.3:6379 is down: it timed out.');
   expect(text).toContain('No second shard');
   expect(text).not.toContain('Balanced');
 });
