@@ -6,16 +6,12 @@ import { join } from 'node:path';
 /**
  * For `npm install -g <git URL>`, npm runs a second install in a temporary clone, and that one inherits `-g`. It throws
  * away the folder that the first install is filling with dependencies, and links the clone in its place. Left so, npm
- * reports success and installs nothing that runs. An empty folder mends it only if the dependencies come bundled.
+ * reports success and installs nothing that runs. An empty folder mends it, because the dependencies come bundled.
  */
 function undoLinkToClone() {
-  const { name, bundleDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+  const { name } = JSON.parse(readFileSync('package.json', 'utf8'));
   const target = join(execSync('npm root --global', { encoding: 'utf8' }).trim(), name);
   if (!existsSync(target) || realpathSync(target) !== realpathSync('.')) return;
-  if (!bundleDependencies) {
-    console.error('npm cannot install this package globally from git unless you add --install-links.');
-    process.exit(1);
-  }
   unlinkSync(target);
   mkdirSync(target);
 }

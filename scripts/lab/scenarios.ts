@@ -39,7 +39,8 @@ export interface Scenario {
 }
 
 /** Limits that suit the small scale of these scenarios. */
-export const SCENARIO_FLAGS = ['--rate.window', '2s', '--floor.memory', '2MiB'];
+export const SCENARIO_FLOORS = ['--floor.memory', '2MiB'];
+export const SCENARIO_FLAGS = ['--rate.window', '2s', ...SCENARIO_FLOORS];
 
 const KEYS = 30_000;
 const ordinaryKeys = (cluster: Cluster): Promise<void> => fillEvenly(cluster, KEYS, 1000);

@@ -25,7 +25,9 @@ const HUGE_VALUE_BYTES = 4 * 2 ** 20;
 const BYTES_PER_CALL = 20_000;
 const MOST_SECONDS_PER_CALL = 50e-6;
 /** No command builds its reply faster than memory is copied. */
-const MOST_REPLY_BYTES_PER_SECOND = 5e9;
+const COPIED_BYTES_PER_SECOND = 5e9;
+/** A reply that is no stored value is put together piece by piece. */
+const COMPOSED_BYTES_PER_SECOND = 3e8;
 const FEWEST_BYTES_PER_CALL = 25;
 const NONE: CommandCounts = { calls: 0, seconds: 0 };
 
@@ -90,9 +92,9 @@ function fromSightings(sightings: Sighting[], model: Model): Load[] {
   // what is left goes to the others, as far as their keys' sizes and their time allow.
   const entries = scaleUp(sightings, commands).map((entry) => {
     const isWhole = readsWholeValue(entry.command) && entry.valueBytes > 0;
-    const most = mayReplyMuch(entry.command)
-      ? Math.min(entry.valueBytes || Infinity, entry.seconds * MOST_REPLY_BYTES_PER_SECOND)
-      : 0;
+    const speed =
+      takesKeys(entry.command) || entry.command === 'publish' ? COPIED_BYTES_PER_SECOND : COMPOSED_BYTES_PER_SECOND;
+    const most = mayReplyMuch(entry.command) ? Math.min(entry.valueBytes || Infinity, entry.seconds * speed) : 0;
     return { ...entry, sure: isWhole ? entry.valueBytes : 0, possible: isWhole ? 0 : most };
   });
   const fit = (available: number, wanted: number): number => Math.max(0, Math.min(1, available / (wanted || 1)));

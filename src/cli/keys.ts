@@ -8,7 +8,6 @@ interface KeysFlags extends ConnectionFlags {
   format: 'text' | 'json' | 'csv';
   top: number;
   node?: string;
-  'log.level': string;
 }
 
 const EXAMPLES = `
@@ -43,7 +42,7 @@ async function render(report: KeysReport, format: KeysFlags['format']): Promise<
 async function run(targets: [string, ...string[]], flags: KeysFlags): Promise<void> {
   const live = targets.length === 1 && (flags['config.file'] !== undefined || isAddress(targets[0]));
   const report = live
-    ? await (await import('../watch/walk.js')).walkLive(targets[0], flags)
+    ? await (await import('./keys-live.js')).walkLive(targets[0], flags)
     : await fromBackups(targets, flags);
   process.stdout.write(await render(report, flags.format));
 }

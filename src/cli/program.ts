@@ -1,8 +1,10 @@
 import { Command } from 'commander';
 import { VERSION } from '../version.js';
 import { checkConfigCommand } from './check-config.js';
+import { diagnoseCommand } from './diagnose.js';
 import { choice } from './flags.js';
 import { keysCommand } from './keys.js';
+import { planCommand } from './plan.js';
 import { rulesCommand } from './rules.js';
 import { serveCommand } from './serve.js';
 
@@ -23,7 +25,14 @@ export function buildProgram(): Command {
     .version(VERSION)
     .addHelpText('after', EXAMPLES)
     .exitOverride();
-  for (const command of [serveCommand(), keysCommand(), rulesCommand(), checkConfigCommand()]) {
+  for (const command of [
+    serveCommand(),
+    diagnoseCommand(),
+    keysCommand(),
+    planCommand(),
+    rulesCommand(),
+    checkConfigCommand(),
+  ]) {
     command.addOption(choice('--log.level <level>', 'what to log', ['info', 'debug', 'warn', 'error']));
     command.configureOutput({ outputError: (message, write) => write(withoutSecrets(message)) });
     program.addCommand(command.exitOverride(), { isDefault: command.name() === 'serve' });

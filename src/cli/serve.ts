@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { parseAddress } from '../config/address.js';
+import { UserError } from '../errors.js';
 import type { ListenAddress } from '../http/server.js';
 import { choice, connectionFlags, durationBetween, flag, limitFlags, trafficSamplingFlag } from './flags.js';
 import type { ServeFlags } from './serve-action.js';
@@ -31,7 +32,11 @@ export function serveCommand(): Command {
     ...limitFlags(),
   ];
   for (const option of options) command.addOption(option);
-  return command.addHelpText('after', EXAMPLES).action(async (flags: ServeFlags) => {
+  command.allowExcessArguments().addHelpText('after', EXAMPLES);
+  return command.action(async (flags: ServeFlags) => {
+    // As the default command, it also gets whatever is no command.
+    if (command.args.length > 0)
+      throw new UserError('Unknown command. See --help for the commands; serve takes its URL with --redis.addr.');
     const addressIsFromEnvironment = command.getOptionValueSource('redis.addr') === 'env';
     const chosen =
       flags['config.file'] !== undefined && addressIsFromEnvironment ? { ...flags, 'redis.addr': undefined } : flags;

@@ -13,6 +13,7 @@ const LENGTH_COMMANDS: Record<string, string> = {
   set: 'SCARD',
   zset: 'ZCARD',
   stream: 'XLEN',
+  array: 'ARCOUNT',
 };
 
 /** One request for each item, in calls short enough not to hold the server. */
@@ -44,12 +45,14 @@ export async function measureKeys(prober: Prober, keys: Key[], db = prober.mainD
 /** The quick estimate looks at five elements. This looks at more and more, for as long as a call stays short. */
 export async function measureClosely(prober: Prober, { key, db }: KeyFacts): Promise<number | undefined> {
   let bytes: number | undefined;
-  for (let samples = FIRST_SAMPLES; samples < 2 ** 31; samples *= 4) {
+  for (let samples = FIRST_SAMPLES; samples < 2 ** 31;) {
     const previous = bytes;
     bytes = asNumber(await prober.one('memory_usage', ['MEMORY', 'USAGE', keyToBytes(key), 'SAMPLES', samples], db));
     // No element takes less than eight bytes, so by then all have been seen.
     const sawAll = bytes === undefined || (bytes === previous && samples * 8 > bytes);
-    if (sawAll || prober.lastCost * 4 > LONGEST_CALL_SECONDS) break;
+    const growth = Math.min(32, Math.floor(LONGEST_CALL_SECONDS / prober.lastCost));
+    if (sawAll || growth < 2) break;
+    samples *= growth;
   }
   return bytes;
 }

@@ -15,3 +15,11 @@ export function formatAmount(resource: SkewResource, amount: number): string {
   if (resource === 'cpu') return `${amount.toFixed(amount < 0.1 ? 3 : 2)} cores`;
   return formatBytes(amount) + (resource === 'bandwidth' ? '/s' : '');
 }
+
+/** Four significant digits are more than any estimate here deserves. */
+function rounded(_name: string, value: unknown): unknown {
+  if (typeof value !== 'number') return value;
+  return Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4));
+}
+
+export const toJson = (document: object): string => `${JSON.stringify(document, rounded, 2)}\n`;

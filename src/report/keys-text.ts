@@ -1,11 +1,11 @@
 // The report of `keys` for a person at a terminal.
-import { styleText } from 'node:util';
 import { keyToBytes, showKey } from '../keys/name.js';
 import { showPath } from '../keys/path.js';
 import { slotOf } from '../keys/slot.js';
 import { DEFAULT_LIMITS } from '../skew/limits.js';
 import { formatBytes, formatCount, formatPercent } from './format.js';
 import type { KeysReport, NodeTotals } from './keys-model.js';
+import { paint } from './paint.js';
 
 const GROUPS_SHOWN = 20;
 const TIME_UNITS = [
@@ -16,9 +16,6 @@ const TIME_UNITS = [
 ] as const;
 
 type Column<Row> = [heading: string, align: 'left' | 'right', cell: (row: Row) => string | undefined];
-
-const paint = (style: 'bold' | 'dim' | 'yellow', text: string): string =>
-  process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
 
 function formatTtl(milliseconds: number): string {
   const [unit, size] = TIME_UNITS.find(([, length]) => milliseconds >= 2 * length) ?? ['ms', 1];

@@ -16,7 +16,7 @@ export interface ShardState {
   replicas: NodeState[];
 }
 
-const SMALLEST_DENOMINATOR: Record<Resource, number> = {
+export const SMALLEST_DENOMINATOR: Record<Resource, number> = {
   memory: 2 ** 20,
   cpu: 0.001,
   bandwidth: 1024,
@@ -42,7 +42,7 @@ export function valueOf(resource: Resource, { reading, rates }: NodeState): numb
 }
 
 /** What each primary's memory is a share of, where all of them have a `maxmemory`. */
-export function memorySizes(primaries: Reading[]): number[] | undefined {
+export function memorySizes(primaries: { maxMemory?: number }[]): number[] | undefined {
   const sizes = primaries.map(({ maxMemory }) => maxMemory ?? 0);
   return sizes.includes(0) ? undefined : sizes;
 }

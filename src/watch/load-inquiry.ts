@@ -16,8 +16,8 @@ import { slotsOf } from './memory-evidence.js';
 import type { WatchedNode } from './node.js';
 import type { Settings } from './settings.js';
 
-/** Each source is asked at most this often. */
-const FRESH_MS = 20_000;
+/** Each source is asked again after this long; sooner while the cause is unknown, but never more than 3 times a minute. */
+const [FRESH_MS, UNSURE_MS, MOST_A_MINUTE] = [30_000, 3000, 3];
 /** Load is estimated more loosely than memory, so this much is reason enough to ask no further source. */
 const ENOUGH_NAMED = 0.7;
 const HOT_KEYS_SHOWN = 5;
@@ -62,14 +62,18 @@ interface Answer {
 }
 
 /** A node's CPU and bandwidth inquiries share what each source said, and so does one that begins again. */
-const answers = new WeakMap<WatchedNode, Answer[]>();
+const answers = new WeakMap<WatchedNode, Answer[][]>();
 
-function ask(node: WatchedNode, source: number, settings: Settings): Answer {
+function ask(node: WatchedNode, source: number, settings: Settings, isUnsure: boolean): Answer {
   const known = answers.get(node) ?? [];
+  const recent = (known[source] ?? []).filter(({ at }) => Date.now() - at < 60_000);
+  const last = recent.at(-1);
+  const age = Date.now() - (last?.at ?? 0);
+  if (last && (age < (isUnsure ? UNSURE_MS : FRESH_MS) || recent.length >= MOST_A_MINUTE)) return last;
+  const answer = { at: Date.now(), traffic: (SOURCES[source] as Source)(node, settings) };
+  known[source] = [...recent, answer];
   answers.set(node, known);
-  const last = known[source];
-  if (last && Date.now() - last.at < FRESH_MS) return last;
-  return (known[source] = { at: Date.now(), traffic: (SOURCES[source] as Source)(node, settings) });
+  return answer;
 }
 
 function figuresOf(scene: Scene, commands: CommandRates): LoadFigures {
@@ -108,7 +112,7 @@ export class LoadInquiry implements Inquiry {
     let best = this.weigh({ sightings: [] }, figures, scene);
     let [hasSeenAll, updatedAt] = [false, Date.now()];
     for (let source = 0; source < SOURCES.length && namedShare(best.causes) < ENOUGH_NAMED; source++) {
-      const answer = ask(node, source, this.settings);
+      const answer = ask(node, source, this.settings, namedShare(this.causes) < ENOUGH_NAMED);
       const traffic = await answer.traffic;
       if (!traffic) continue;
       const weighed = this.weigh(traffic, figures, scene);

@@ -17,7 +17,8 @@ const keysOf = ({ prober }: WatchedNode): number => prober.reading?.keys ?? 0;
 export const slotsOf = ({ member }: WatchedNode): number | undefined =>
   member.cluster && countSlots(member.cluster.slots);
 
-function dataOf({ prober: { reading } }: WatchedNode): number {
+/** Memory less buffers and what an empty server takes. */
+export function dataOf({ prober: { reading } }: WatchedNode): number {
   return reading ? Math.max(0, (comparedMemory(reading) ?? 0) - reading.baseMemory - (reading.clientBuffers ?? 0)) : 0;
 }
 

@@ -42,5 +42,5 @@ test('installed from a git URL, it serves and has its rules and dashboards', asy
   await git('init');
   await git('add', '.');
   await git('commit', '--no-gpg-sign', '--message=Everything');
-  await expectToInstall('--install-links', `git+${pathToFileURL(checkout).href}`);
+  await expectToInstall(`git+${pathToFileURL(checkout).href}`);
 });

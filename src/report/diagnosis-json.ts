@@ -1,0 +1,35 @@
+import { ADVICE, culpritOf } from '../causes/advice.js';
+import { toJson } from './format.js';
+import type { Cause, ClusterReport, Finding } from './model.js';
+
+function causeFields(cause: Cause): object {
+  const { type, encoding, bytes, elements, db } = cause.facts ?? {};
+  const { forNow, forGood } = ADVICE[cause.cause];
+  const named = { cause: cause.cause, culprit: culpritOf(cause, 'whole'), share: cause.share };
+  return { ...named, type, encoding, bytes, elements, db, for_now: forNow, for_good: forGood };
+}
+
+function findingFields({ shard, node, resource, ratio, value, excess, crowded, search, causes }: Finding): object {
+  return {
+    shard,
+    node,
+    resource,
+    ratio,
+    value,
+    excess,
+    crowded,
+    search: search.state,
+    causes: causes.map(causeFields),
+  };
+}
+
+export function renderDiagnosisJson({ name, findings, shards, nodes }: ClusterReport): string {
+  return toJson({
+    cluster: name,
+    skewed: findings.length > 0,
+    partial: findings.some(({ search }) => search.state === 'searching'),
+    findings: findings.map(findingFields),
+    shards: shards.map(({ shard, primary, measures }) => ({ shard, primary, ...measures })),
+    nodes: nodes.map(({ address, shard, role, state, problem }) => ({ node: address, shard, role, state, problem })),
+  });
+}

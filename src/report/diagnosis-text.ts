@@ -1,0 +1,54 @@
+import { ADVICE } from '../causes/advice.js';
+import { SKEW_RESOURCES, type SkewResource } from '../skew/limits.js';
+import { formatAmount, formatCount, formatPercent } from './format.js';
+import type { ClusterReport, Finding } from './model.js';
+import { paint } from './paint.js';
+import { describeCause, describeFinding, describeSearch } from './sentences.js';
+
+const BAR_WIDTH = 24;
+const TITLES = { memory: 'Memory', cpu: 'CPU', bandwidth: 'Bandwidth' };
+
+function bars({ shards, findings }: ClusterReport, resource: SkewResource): string[] {
+  const rows = shards.flatMap((shard) => (shard.measures[resource] ? [{ ...shard, ...shard.measures[resource] }] : []));
+  const most = Math.max(...rows.map(({ value }) => value)) || 1;
+  const nodeWidth = Math.max(...rows.map(({ node }) => node.length));
+  const lines = rows.map(({ shard, node, value, ratio, fullness, measures }) => {
+    const isSkewed = findings.some((finding) => finding.shard === shard && finding.resource === resource);
+    const bar = '█'.repeat(Math.round((value / most) * BAR_WIDTH)).padEnd(BAR_WIDTH, '·');
+    const keys = measures.keys && `${formatCount(measures.keys.value)} keys`;
+    const notes = resource === 'memory' ? [keys, fullness !== undefined && `${formatPercent(fullness)} full`] : [];
+    const figures = `${formatAmount(resource, value).padStart(12)} ${`${ratio.toFixed(2)}×`.padStart(8)}`;
+    const tail = [notes.filter(Boolean).join(', '), isSkewed && paint('red', '◀ skewed')].filter(Boolean).join('  ');
+    return `  ${shard.padStart(5)}  ${node.padEnd(nodeWidth)}  ${paint(isSkewed ? 'red' : 'dim', bar)} ${figures}  ${tail}`.trimEnd();
+  });
+  return rows.length === 0 ? [] : [paint('bold', TITLES[resource]), ...lines, ''];
+}
+
+function findingLines(finding: Finding): string[] {
+  const search =
+    finding.search.state === 'searching' ? 'Partial result: the search was interrupted.' : describeSearch(finding);
+  const lines = [paint('red', describeFinding(finding))];
+  for (const [index, cause] of finding.causes.entries()) {
+    lines.push(`  ${describeCause(cause, 'whole')}`);
+    if (finding.causes[index + 1]?.cause === cause.cause) continue;
+    lines.push(`    For now:  ${ADVICE[cause.cause].forNow}`, `    For good: ${ADVICE[cause.cause].forGood}`);
+  }
+  return [...lines, ...(search ? [`  ${paint('yellow', search)}`] : []), ''];
+}
+
+function allClear({ shards, threshold }: ClusterReport): string {
+  if (shards.length < 2) return 'There is only one shard, so there is nothing to compare.';
+  return paint(
+    'green',
+    `No skew: no shard is both ${formatPercent(threshold - 1)} above its peers and over the floor for its excess.`,
+  );
+}
+
+export function renderDiagnosisText(report: ClusterReport): string {
+  const silent = report.nodes.filter(({ state }) => state !== 'up');
+  return [
+    ...SKEW_RESOURCES.flatMap((resource) => bars(report, resource)),
+    ...silent.map(({ address, problem }) => paint('yellow', `Left out ${address}: ${problem}.\n`)),
+    ...(report.findings.length === 0 ? [allClear(report), ''] : report.findings.flatMap(findingLines)),
+  ].join('\n');
+}
