@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -43,10 +43,13 @@ export class Child {
     await this.exited;
   }
 
-  /** CPU time of all threads so far. Linux only. */
+  /** CPU time of the threads that are alive, to the nanosecond. Linux only. */
   cpuSeconds(): number {
-    const fields = readFileSync(`/proc/${this.process.pid}/stat`, 'utf8').split(') ')[1]?.split(' ') ?? [];
-    return (Number(fields[11]) + Number(fields[12])) / 100;
+    const tasks = `/proc/${this.process.pid}/task`;
+    const nanoseconds = readdirSync(tasks).map((id) =>
+      Number.parseInt(readFileSync(`${tasks}/${id}/schedstat`, 'utf8')),
+    );
+    return nanoseconds.reduce((sum, each) => sum + each) / 1e9;
   }
 
   /** Resident memory now (`VmRSS`) or at its peak (`VmHWM`). Linux only. */

@@ -20,6 +20,8 @@ export interface KnownKey extends KeyFacts {
 export interface MeasuredTag extends TagFacts {
   /** Its total comes from a walk over all keys, not from its slot. */
   isWalked?: boolean;
+  /** How many keys its slot had. */
+  slotKeys?: number;
 }
 
 const idOf = ({ db, key }: KeyFacts): string => `${db} ${key}`;
@@ -31,6 +33,7 @@ export class Ledger {
   ordinaryMean = 0;
   /** Largest first. */
   keys: KnownKey[] = [];
+  /** Heaviest first. */
   readonly measuredTags = new Map<Key, MeasuredTag>();
   private rounds: KeyFacts[][] = [];
   private sampledTags: TagFacts[] = [];

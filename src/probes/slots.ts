@@ -50,6 +50,10 @@ export async function crowdedSlots(prober: Prober): Promise<number[]> {
     .map(({ slot }) => slot);
 }
 
+export async function countKeys(prober: Prober, slot: number): Promise<number | undefined> {
+  return asNumber(await prober.one('slot_counts', ['CLUSTER', 'COUNTKEYSINSLOT', slot], prober.mainDb));
+}
+
 /** The slot's first keys, and how many it has in all. */
 export async function keysInSlot(prober: Prober, slot: number): Promise<{ names: Key[]; total: number } | undefined> {
   if (!prober.slots) return undefined;
@@ -57,6 +61,6 @@ export async function keysInSlot(prober: Prober, slot: number): Promise<{ names:
   if (!Array.isArray(listed)) return undefined;
   const names = asTexts(listed);
   if (names.length < MOST_KEYS_LISTED) return { names, total: names.length };
-  const total = asNumber(await prober.one('slot_counts', ['CLUSTER', 'COUNTKEYSINSLOT', slot], prober.mainDb));
+  const total = await countKeys(prober, slot);
   return total === undefined ? undefined : { names, total };
 }

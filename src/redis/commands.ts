@@ -1,6 +1,6 @@
 // What is known of a command from its name: which arguments are keys, and what its cost depends on.
 import { createRequire } from 'node:module';
-import { exists, getKeyIndexes, hasFlag } from '@ioredis/commands';
+import { getKeyIndexes, hasFlag } from '@ioredis/commands';
 import type { Key } from '../keys/name.js';
 
 const TABLE = createRequire(import.meta.url)('@ioredis/commands/built/commands.json') as Record<
@@ -16,7 +16,9 @@ const SMALL_REPLIES = /^(exists|type|p?ttl|.*len|.*card|.*count|.*ismember|hexis
 /** Their keys follow from how many arguments there are, which a cut line no longer shows. */
 const KEYS_NEED_ALL_ARGUMENTS = words('xread xreadgroup');
 
-const isKnown = (name: string): boolean => Object.hasOwn(TABLE, name) && exists(name);
+const MOST_KEYS = 10_000;
+
+const isKnown = (name: string): boolean => Object.hasOwn(TABLE, name);
 const baseName = (command: string): string => command.split(' ', 1)[0] ?? '';
 
 export interface Invocation {
@@ -32,9 +34,11 @@ export function toInvocation([first = '', ...args]: string[], isWhole: boolean):
   const subcommand = args[0]?.toLowerCase() ?? '';
   const command = Object.hasOwn(TABLE[name]?.subcommands ?? {}, subcommand) ? `${name} ${subcommand}` : name;
   if (!isWhole && KEYS_NEED_ALL_ARGUMENTS.has(name)) return { command, keys: [] };
-  // The library loops as far as a key count says, and any client may claim a billion.
-  const bounded = args.map((arg) => (Number(arg) > args.length ? `${args.length}` : arg));
-  return { command, keys: getKeyIndexes(name, bounded).flatMap((index) => args[index] ?? []) };
+  // The library loops as far as a key count says, and any client may claim a billion. A false count names no keys.
+  const bounded = args.map((arg) => (Number(arg) > MOST_KEYS ? '0' : arg));
+  const indexes = getKeyIndexes(name, bounded);
+  const isPossible = !isWhole || indexes.every((index) => index < args.length);
+  return { command, keys: isPossible ? indexes.flatMap((index) => args[index] ?? []) : [] };
 }
 
 export function takesKeys(command: string): boolean {

@@ -1,4 +1,5 @@
 import type { CommandCounts } from '../redis/info.js';
+import { sumOf } from './compare.js';
 import { Rates } from './rates.js';
 
 export type CommandRates = Map<string, CommandCounts>;
@@ -8,9 +9,7 @@ const PROBE_COMMAND =
   /^(scan|randomkey|eval(sha)?(_ro)?|memory( usage)?|object.*|cluster( (slot-stats|(count|get)keysinslot))?|slowlog.*|commandlog.*|hotkeys.*|monitor|wait|client setname|client no-touch|readonly)$/;
 /** Every probe of every exporter lies between two INFO calls, and takes less than 5 ms. */
 const PROBE_SECONDS_PER_INFO = 0.0025;
-/** The INFO that times a probe is quicker than this. A full one is slower. */
-const TIMING_INFO_SECONDS = 30e-6;
-/** Fewer full INFO calls a second than this are monitoring, not a flood. */
+/** Fewer INFO calls a second than this are monitoring, not a flood. */
 const MONITORING_INFO_CALLS = 100;
 
 /** Takes out as much of each command as exporters can account for, whichever exporter ran it. */
@@ -18,12 +17,12 @@ function withoutProbes(rates: CommandRates): CommandRates {
   const infoCalls = rates.get('info')?.calls ?? 0;
   // A scrape sends one DBSIZE with each INFO, and at most one CLUSTER NODES.
   const scrapes = Math.min(infoCalls, rates.get('dbsize')?.calls ?? 0);
+  const walkCalls = sumOf(['scan', 'memory', 'memory usage'], (command) => rates.get(command)?.calls ?? 0);
   for (const [command, { calls, seconds }] of rates) {
     let ours = 0;
     if (PROBE_COMMAND.test(command)) ours = (infoCalls * PROBE_SECONDS_PER_INFO) / seconds;
     else if (command === 'dbsize' || command === 'cluster nodes') ours = (scrapes + 1) / calls;
-    else if (command === 'info')
-      ours = seconds / calls < TIMING_INFO_SECONDS ? 1 : (scrapes + MONITORING_INFO_CALLS) / calls;
+    else if (command === 'info') ours = (scrapes + 2 * walkCalls + MONITORING_INFO_CALLS) / calls;
     if (ours < 1) rates.set(command, { calls: calls * (1 - ours), seconds: seconds * (1 - ours) });
     else rates.delete(command);
   }

@@ -52,7 +52,8 @@ export class HealthLog {
     for (const { address, state } of nodes) {
       if (state === 'up' && this.open.has(address)) this.log.info(`${address} answers again.`);
     }
-    if (up && !this.wasUp) this.log.info(`Watching ${shards.length} shards on ${nodes.length} nodes.`);
+    if (up && !this.wasUp)
+      this.log.info(`Watching the cluster. Shards that answer: ${shards.length}. Nodes: ${nodes.length}.`);
     [this.open, this.wasUp] = [now, up];
   }
 }

@@ -3,7 +3,7 @@ import { type Ledger, type MeasuredTag, totalsByTag } from '../keys/ledger.js';
 import { type Key, keyToBytes } from '../keys/name.js';
 import { slotOf } from '../keys/slot.js';
 import { addTypes, measureKeys } from '../probes/sizes.js';
-import { keysInSlot } from '../probes/slots.js';
+import { countKeys, keysInSlot } from '../probes/slots.js';
 import { parseCommandStats } from '../redis/info.js';
 import { asText } from '../redis/reply.js';
 import type { WatchedNode } from './node.js';
@@ -39,7 +39,8 @@ export async function measureSlot({ prober, ledger }: WatchedNode, slot: number)
     // A walk may have found large keys beyond the listed ones. Its total holds while the slot keeps its keys.
     const known = earlier.find(({ tag, isWalked }) => tag === facts.tag && isWalked && names.length < total);
     const walked = known && known.bytes * Math.min(1, facts.keys / known.keys);
-    ledger.noteTag(walked && walked > facts.bytes ? { ...facts, bytes: walked, isWalked: true } : facts);
+    const better = walked && walked > facts.bytes ? { bytes: walked, isWalked: true } : {};
+    ledger.noteTag({ ...facts, ...better, slotKeys: total });
   }
   return names.length === total;
 }
@@ -64,12 +65,18 @@ export async function remeasureKeys({ prober, ledger }: WatchedNode): Promise<vo
   }
 }
 
+/** A slot with many keys is sized again only once their number has changed. */
+async function remeasureTag(node: WatchedNode, { tag, slotKeys = 0 }: MeasuredTag): Promise<void> {
+  const slot = slotOfKey(tag);
+  const count = slotKeys > KEYS_A_ROUND ? await countKeys(node.prober, slot) : undefined;
+  if (count === undefined || Math.abs(count / slotKeys - 1) > 0.05) await measureSlot(node, slot);
+}
+
 export async function keepUp(node: WatchedNode): Promise<void> {
   const { ledger, prober } = node;
   await remeasureKeys(node);
   await sampleKeys(node, KEYS_A_ROUND);
-  const stale = ledger.tags.filter(({ tag }) => ledger.measuredTags.has(tag));
-  for (const { tag } of stale.slice(0, TAGS_REMEASURED)) await measureSlot(node, slotOfKey(tag));
+  for (const facts of [...ledger.measuredTags.values()].slice(0, TAGS_REMEASURED)) await remeasureTag(node, facts);
   for (const entry of ledger.keys.slice(0, KEYS_SHOWN)) {
     if (entry.type === undefined) await addTypes(prober, [entry]);
   }

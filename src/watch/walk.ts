@@ -22,8 +22,8 @@ export interface WalkOptions {
   /** Send every key, however many there are. */
   exact: boolean;
   interrupt: AbortSignal;
-  onProgress(done: number): void;
-  onKey(node: WatchedNode, key: SweptKey, name: Buffer): void;
+  onProgress: (done: number) => void;
+  onKey: (node: WatchedNode, key: SweptKey, name: Buffer) => void;
 }
 
 /** The primaries with slots, or the one node asked for. All must answer, or the result would look whole and not be. */

@@ -1,0 +1,119 @@
+// From a real skewed cluster, through the exporter and Prometheus, to Alertmanager's webhook.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test } from 'vitest';
+import { runCli } from '../../scripts/lab/exporter.js';
+import { query, startAlertmanager, startPrometheus } from '../../scripts/lab/monitoring.js';
+import { drive, fill, hammer, plantKey, plantReferenceCase, together, value } from '../../scripts/lab/plant.js';
+import { Child, stopAll, until } from '../../scripts/lab/process.js';
+import { ROOT } from '../../scripts/lab/programs.js';
+import { SCENARIO_FLOORS, SCENARIOS } from '../../scripts/lab/scenarios.js';
+import { allUp, cluster, during, watch } from './helpers.js';
+
+async function monitor(...exporters) {
+  onTestFinished(stopAll);
+  const { address, delivered } = await startAlertmanager();
+  const { stdout: rules } = await runCli(['rules', '--sustain', '10s', ...SCENARIO_FLOORS]);
+  const prometheus = await startPrometheus({
+    targets: exporters.map((exporter) => exporter.address),
+    rules,
+    alertmanager: address,
+  });
+  const arrival = (alertname, status) =>
+    until(
+      `${alertname} ${status}`,
+      () => delivered.find((alert) => alert.labels.alertname === alertname && alert.status === status),
+      90_000,
+    );
+  return { delivered, prometheus, arrival };
+}
+
+test('memory, CPU and bandwidth alerts name their culprits, are one each under two exporters, and resolve', async () => {
+  const target = await cluster();
+  await plantReferenceCase(target);
+  const [hot, large] = [target.keyOn(1, 'views:'), target.keyOn(2, 'catalogue:')];
+  await plantKey(target, large, 'string', 100_000);
+  const traffic = during(
+    together([hammer(target.primary(1), ['INCR', hot]), drive(target.primary(2), 200, () => ['GET', large])]),
+  );
+  const { delivered, arrival } = await monitor(await watch(target), await watch(target));
+
+  const expected = [
+    [
+      'RedisSkewMemory',
+      '5460',
+      /holds 1\.\d+ times the memory of its peers.*The list `mylist` explains \d+%.*more shards will not help/,
+    ],
+    ['RedisSkewCPU', '10922', `hot key \`${hot}\``],
+    ['RedisSkewBandwidth', '16383', `hot key \`${large}\``],
+  ] as const;
+  for (const [name, shard, description] of expected) {
+    const alert = await arrival(name, 'firing');
+    expect(alert.labels.shard).toBe(shard);
+    expect(alert.annotations.description).toMatch(description);
+  }
+  await Promise.all([traffic.stop(), target.primary(0).call('DEL', 'mylist')]);
+  for (const [name, shard] of expected) expect((await arrival(name, 'resolved')).labels.shard).toBe(shard);
+  expect(
+    delivered.filter(({ labels, status }) => labels.alertname === 'RedisSkewMemory' && status === 'firing'),
+  ).toHaveLength(1);
+});
+
+test('a scale-out from 3 to 6 shards raises no alert', async () => {
+  const target = await cluster();
+  // Few slots hold the data, so that the test need not move half of all 16,384.
+  const tags = [0, 1, 2].flatMap((shard) => Array.from({ length: 20 }, (_, n) => target.keyOn(shard, `{t${n}-`, '}')));
+  await fill(target, 60_000, (n) => ['SET', `${tags[n % 60]}:${n}`, value(1000)]);
+  const exporter = await watch(target);
+  await allUp(exporter);
+  const { delivered, prometheus } = await monitor(exporter);
+  const added = [await target.addPrimary(), await target.addPrimary(), await target.addPrimary()];
+  for (let step = 0; step < 10; step++) {
+    for (const [shard, primary] of added.entries()) {
+      await target.moveSlots([Number(await primary.call('CLUSTER', 'KEYSLOT', tags[shard * 20 + step]))], primary);
+    }
+    await sleep(1800);
+  }
+  await sleep(3000);
+  const [overFor] = await query(prometheus, 'max(count_over_time((redis_skew_ratio{resource="memory"} > 1.2)[1m:1s]))');
+  expect(Number(overFor.value[1])).toBeGreaterThan(10);
+  expect((await exporter.scrape()).all('ratio', { resource: 'memory' })).toHaveLength(6);
+  expect(delivered).toEqual([]);
+});
+
+test('a cache with every shard full and one giant key raises RedisSkewCrowded', async () => {
+  const scenario = SCENARIOS['big-key-in-full-cache'];
+  const target = await cluster(scenario.cluster);
+  await scenario.plant(target);
+  const { delivered, arrival } = await monitor(await watch(target));
+  const alert = await arrival('RedisSkewCrowded', 'firing');
+  expect([alert.labels.shard, alert.annotations.description]).toEqual(['5460', expect.stringContaining('`mylist`')]);
+  expect(new Set(delivered.map(({ labels }) => labels.alertname))).toEqual(new Set(['RedisSkewCrowded']));
+});
+
+test('two exporters that hunt for a long time raise no CPU or bandwidth alert', async () => {
+  const target = await cluster();
+  const sizeOf = (key) => (target.ownerOf(key) === target.primary(0) ? 100 : 1);
+  await fill(target, 1_500_000, (n) => ['SET', `user:${n}`, value(sizeOf(`user:${n}`))]);
+  // One walks by script and one by pipeline, which has far more traffic.
+  for (const node of target.servers)
+    await node.call('ACL', 'SETUSER', 'plain', 'on', 'nopass', '~*', '+@all', '-@scripting');
+  const exporters = [await watch(target), await watch(target, '--redis.user', 'plain')];
+  const { delivered, arrival } = await monitor(...exporters);
+  await arrival('RedisSkewMemory', 'firing');
+  await sleep(3000);
+  for (const exporter of exporters) {
+    const scrape = await exporter.scrape();
+    expect(scrape.value('search_progress_ratio', { resource: 'memory', state: 'searching' })).toBeGreaterThan(0);
+    expect(exporter.child.stderr).not.toMatch(/expensive command|hot key/);
+  }
+  expect(new Set(delivered.map(({ labels }) => labels.alertname))).toEqual(new Set(['RedisSkewMemory']));
+});
+
+test('the demo shows the alert and leaves nothing running', async () => {
+  const demo = new Child(process.execPath, ['--import', 'tsx', 'scripts/demo.ts', '--exit'], { cwd: ROOT });
+  expect(await demo.exited, demo.stderr).toBe(0);
+  expect(demo.stdout).toMatch(
+    /FIRING RedisSkewMemory \(warning, shard 5460\).*\n.*holds 1\.7\d times.*The list `mylist` explains/,
+  );
+  await expect(fetch(/Metrics +(\S+)/.exec(demo.stdout)[1])).rejects.toThrow('fetch failed');
+});

@@ -1,0 +1,181 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { explainedShare, explainMemory, verdict } from '../../src/causes/explain.js';
+import { foldTags, withoutTwins } from '../../src/causes/standouts.js';
+import { rebalance } from '../../src/plan/moves.js';
+import { parseInfo } from '../../src/redis/info.js';
+import { CommandHistory } from '../../src/skew/command-rates.js';
+import { compareToPeers, sumOf } from '../../src/skew/compare.js';
+import { NodeCounters } from '../../src/skew/counters.js';
+
+const amounts = fc.array(fc.nat(1e9), { minLength: 2, maxLength: 30 });
+
+describe('ratios', () => {
+  const naiveMedian = (values) => {
+    const sorted = values.toSorted((a, b) => a - b);
+    return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+  };
+
+  test('each value is compared with the median of the others, and the ratio is finite', () => {
+    fc.assert(
+      fc.property(fc.oneof(amounts, fc.array(fc.nat(2), { minLength: 2 })), (values) => {
+        const medians = values.map((_, index) => naiveMedian(values.toSpliced(index, 1)));
+        expect(compareToPeers(values, 1)).toEqual(
+          values.map((value, n) => ({ ratio: value / Math.max(1, medians[n]), excess: value - medians[n] })),
+        );
+      }),
+    );
+    expect(compareToPeers([5], 1)).toEqual([]);
+  });
+
+  test('nodes that are equally full are level, whatever their sizes', () => {
+    fc.assert(
+      fc.property(amounts, fc.integer({ min: 1, max: 100 }), (extra, percent) => {
+        const sizes = extra.map((size) => size + 1000);
+        for (const { ratio } of compareToPeers(
+          sizes.map((size) => (size * percent) / 100),
+          1,
+          sizes,
+        ))
+          expect(ratio).toBeCloseTo(1, 9);
+      }),
+    );
+    expect(compareToPeers([150, 50, 50], 1, [200, 100, 100])[0]).toEqual({ ratio: 1.5, excess: 50 });
+  });
+});
+
+describe('rates', () => {
+  const reading = (commands, more = '') => parseInfo(`run_id:a\r\ntotal_commands_processed:${commands}\r\n${more}`);
+
+  test('a steady rate comes out as it is, however readings, resets and restarts fall', () => {
+    const step = fc.record({
+      ms: fc.integer({ min: 1, max: 20_000 }),
+      event: fc.constantFrom('none', 'none', 'none', 'reset', 'restart'),
+    });
+    fc.assert(
+      fc.property(fc.array(step, { maxLength: 60 }), (steps) => {
+        const counters = new NodeCounters(60);
+        let [now, total, run, last] = [0, 1e9, 0, 0];
+        for (const { ms, event } of steps) {
+          [now, run] = [now + ms, run + Number(event === 'restart')];
+          total = event === 'none' ? total + ms * 3 : event === 'restart' ? 1e9 : Math.floor(total / 2);
+          // A third of the commands are our own.
+          counters.record(now / 1000, reading(total, `run_id:r${run}`), { commands: now });
+          expect(counters.rates.get('commands') ?? 2000).toBeCloseTo(2000, 3);
+          expect(event === 'restart' || counters.totals.commands >= last).toBe(true);
+          last = counters.totals.commands;
+        }
+      }),
+    );
+  });
+
+  test('one reading gives no rate, and a burst leaves with the window', () => {
+    const counters = new NodeCounters(60);
+    const rates = [0, 6000, 6000, 6000, 6000, 6000].map((total, n) => {
+      counters.record(n * 15, reading(total), {});
+      return counters.rates.get('commands');
+    });
+    expect(rates).toEqual([undefined, 400, 200, expect.closeTo(133.3, 0), 100, 0]);
+  });
+
+  test('exporters’ commands are taken out of commandstats, and an application’s like ones stay', () => {
+    const after = (stats) => {
+      const history = new CommandHistory(10);
+      history.record(0, new Map());
+      history.record(1, new Map(Object.entries(stats).map(([name, [calls, seconds]]) => [name, { calls, seconds }])));
+      return [...history.rates.keys()];
+    };
+    const hunt = { info: [400, 0.02], scan: [200, 0.1], evalsha_ro: [200, 0.25], 'memory usage': [150_000, 0.05] };
+    expect(after({ ...hunt, dbsize: [10, 0.001], 'cluster nodes': [10, 0.001], get: [5, 0.001] })).toEqual(['get']);
+    expect(after({ info: [2, 0.001], dbsize: [1, 0], scan: [200, 0.3], 'cluster nodes': [900, 0.2] })).toEqual([
+      'scan',
+      'cluster nodes',
+    ]);
+    expect(after({ info: [2000, 0.3] })).toEqual(['info']);
+  });
+});
+
+describe('causes', () => {
+  const holdings = fc
+    .array(fc.integer({ min: 1, max: 1e6 }), { maxLength: 8 })
+    .map((sizes) => sizes.map((amount, n) => ({ key: `key:${n}`, amount })));
+  const level = { own: 100, peers: 100 };
+
+  test('what a peer has too never stands out, and a key added to it stands out alone', () => {
+    fc.assert(
+      fc.property(holdings, fc.integer({ min: 1, max: 1e6 }), (common, amount) => {
+        expect(withoutTwins([{ key: 'mylist', amount }, ...common], common)).toEqual([{ key: 'mylist', amount }]);
+      }),
+    );
+  });
+
+  test('a tag is blamed for keys of like size, and a key for outweighing its tag', () => {
+    const keys = (...sizes) => sizes.map((amount, n) => ({ key: `{t}:${n}`, amount }));
+    expect(foldTags(keys(10, 10, 10), new Map())).toEqual([{ tag: '{t}', amount: 30 }]);
+    expect(foldTags(keys(90), new Map([['{t}', 100]]))).toEqual([
+      { key: '{t}:0', amount: 90 },
+      { tag: '{t}', amount: 10 },
+    ]);
+  });
+
+  test('shares lie between 0 and 1, come largest first, and never add up to more than all', () => {
+    fc.assert(
+      fc.property(holdings, fc.nat(1e6), fc.integer({ min: 1, max: 3e6 }), (standouts, buffers, excess) => {
+        const found = explainMemory(
+          { standouts, data: level, keys: level, slots: level, clientBuffers: { own: buffers, peers: 0 } },
+          excess,
+        );
+        const causes = verdict(found, true);
+        const shares = causes.map(({ share }) => share);
+        expect(shares).toEqual(shares.toSorted((a, b) => b - a));
+        expect(Math.min(...shares)).toBeGreaterThan(0);
+        expect(explainedShare(causes)).toBeLessThanOrEqual(1 + 1e-9);
+        expect(causes.filter(({ cause }) => cause !== 'unexplained').length).toBeLessThanOrEqual(3);
+        expect(verdict(found, false).map(({ cause }) => cause)).not.toContain('unexplained');
+      }),
+    );
+  });
+});
+
+describe('slot moves', () => {
+  const shardsOf = (lists, largestKey = (bytes) => bytes / 100) =>
+    lists.map((sizes, n) => ({
+      node: `n${n}`,
+      id: `${n}`,
+      shard: `${n}`,
+      maxMemory: 0,
+      memory: 2e6 + sumOf(sizes, Number),
+      slots: sizes.map((bytes, at) => ({ slot: n * 1000 + at, bytes, largestKey: largestKey(bytes) })),
+    }));
+
+  test('each slot moves at most once, the ratio never gets worse, and the prediction follows from the moves', () => {
+    fc.assert(
+      fc.property(
+        fc.array(fc.array(fc.integer({ min: 1, max: 1e8 }), { minLength: 1, maxLength: 50 }), {
+          minLength: 2,
+          maxLength: 8,
+        }),
+        (lists) => {
+          const shards = shardsOf(lists);
+          const { moves, ratioBefore, ratioAfter } = rebalance(shards);
+          const after = shards.map(
+            (shard) =>
+              shard.memory +
+              sumOf(moves, ({ from, to, bytes }) => bytes * (Number(to === shard) - Number(from === shard))),
+          );
+          expect(new Set(moves.map(({ slot }) => slot)).size).toBe(moves.length);
+          expect(ratioAfter).toBeLessThanOrEqual(ratioBefore);
+          expect(Math.max(...compareToPeers(after, 1).map(({ ratio }) => ratio))).toBeCloseTo(ratioAfter, 6);
+        },
+      ),
+    );
+  });
+
+  test('a few heavy slots move in place of many light ones, unless their keys are slow to move', () => {
+    const light = Array.from({ length: 900 }, () => 1e6);
+    const lists = [[...light, 2e8, 2e8, 2e8], light, light];
+    expect(rebalance(shardsOf(lists)).moves.map(({ bytes }) => bytes)).toEqual([2e8, 2e8]);
+    const gentle = rebalance(shardsOf(lists, (bytes) => bytes));
+    expect([gentle.moves.every(({ bytes }) => bytes === 1e6), gentle.ratioAfter <= 1.05]).toEqual([true, true]);
+  });
+});
