@@ -43,7 +43,8 @@ async function filled(name: string, shards: number, keysEach: number, config = {
   const cluster = await Cluster.start({
     build: buildNamed(name),
     shards,
-    config: { 'cluster-node-timeout': '60000', ...config },
+    config,
+    quiet: true,
   });
   const values = [8, 20, 40, 70, 16].map(value);
   await fill(cluster, shards * keysEach, (n) => [

@@ -11,11 +11,10 @@ import { Cluster } from '../lab/redis.js';
 import { download, meter, quantile, timesOf } from './measure.js';
 import { besidePeer, type Row, underLimit } from './row.js';
 
-const [WARM_UPS, SCRAPES] = [50, 100];
+const [WARM_UPS, SCRAPES] = [200, 100];
 
 async function clusterOf(shards: number, keysEach: number): Promise<Cluster> {
-  // The default timeout of the lab makes for much more gossip than production has.
-  const cluster = await Cluster.start({ shards, config: { 'cluster-node-timeout': '60000' } });
+  const cluster = await Cluster.start({ shards, quiet: true });
   await fillEvenly(cluster, shards * keysEach, 100);
   return cluster;
 }

@@ -35,7 +35,7 @@ export async function benchSmall(): Promise<Row[]> {
   );
   const help = median(await timesOf(9, () => runCli(['--help'])));
 
-  const cluster = await Cluster.start({ shards: 30, config: { 'cluster-node-timeout': '60000' } });
+  const cluster = await Cluster.start({ shards: 30, quiet: true });
   await fillEvenly(cluster, 300_000, 100);
   const exporter = await Exporter.start(['--redis.addr', cluster.url]);
   await exporter.scrapeUntil('rates', (scrape) => scrape.all('ratio').length === 6 * 30);

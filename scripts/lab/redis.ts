@@ -78,6 +78,8 @@ export interface ClusterOptions extends ServerOptions {
   slots?: number[];
   /** For each replica, the index of its primary. */
   replicasOf?: number[];
+  /** Once the cluster has formed, go back to the default node timeout, and so to as little gossip as in production. */
+  quiet?: boolean;
 }
 
 /** A real Redis Cluster on loopback. With three shards, their labels are 5460, 10922 and 16383. */
@@ -109,6 +111,8 @@ export class Cluster {
       await until('the replica to sync', async () => /link_status:up/.test(await replica.client.info('replication')));
     }
     await cluster.everyNode('NODES', (reply) => (reply.match(/slave/g) ?? []).length === replicasOf.length);
+    for (const server of options.quiet ? servers : [])
+      await server.call('CONFIG', 'SET', 'cluster-node-timeout', 15_000);
     return cluster;
   }
 

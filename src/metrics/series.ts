@@ -1,7 +1,7 @@
 // From a cluster's report to its series.
 import { culpritOf } from '../causes/advice.js';
 import { type KeyNameStyle, showKey, showTag } from '../keys/name.js';
-import type { ClusterReport, Finding, NodeReport, ShardReport } from '../report/model.js';
+import type { ClusterReport, Finding, KeyFacts, NodeReport, ShardReport } from '../report/model.js';
 import { RESOURCES } from '../skew/limits.js';
 import type { MetricName } from './catalogue.js';
 
@@ -14,6 +14,15 @@ const COMPARED = {
   cpu: ['redis_skew_shard_cpu_cores', 'redis_skew_cpu_excess_cores'],
   bandwidth: ['redis_skew_shard_bandwidth_bytes_per_second', 'redis_skew_bandwidth_excess_bytes_per_second'],
 } as const;
+
+/** Masking a name takes longer than all the rest of its series, and the largest keys seldom change. */
+const shownKeys = new WeakMap<KeyFacts, { style: KeyNameStyle; text: string }>();
+
+function labelOf(facts: KeyFacts, style: KeyNameStyle): string {
+  let shown = shownKeys.get(facts);
+  if (shown?.style !== style) shownKeys.set(facts, (shown = { style, text: showKey(facts.key, style) }));
+  return shown.text;
+}
 
 const ageOf = (time: number): number => Math.max(0, Date.now() - time) / 1000;
 
@@ -40,10 +49,11 @@ function emitEvidence(emit: Emit, { evidence }: NodeReport, labels: Labels, styl
   emit('redis_skew_node_sample_age_seconds', sample && ageOf(sample.at), labels);
   for (const [probe, permitted] of Object.entries(evidence.probes))
     emit('redis_skew_node_probe_permitted', Number(permitted), labels, { probe });
-  for (const [rank, { key, type = '', bytes, elements }] of evidence.largestKeys.entries()) {
+  for (const facts of evidence.largestKeys) {
+    const { key, type = '', bytes, elements } = facts;
     // The same name in two databases would give one series twice.
-    if (evidence.largestKeys.findIndex((other) => other.key === key) < rank) continue;
-    const own = { key: showKey(key, style), key_type: type };
+    if (evidence.largestKeys.find((other) => other.key === key) !== facts) continue;
+    const own = { key: labelOf(facts, style), key_type: type };
     emit('redis_skew_big_key_bytes', bytes, labels, own);
     emit('redis_skew_big_key_elements', elements, labels, own);
   }

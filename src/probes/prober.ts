@@ -35,7 +35,6 @@ const PROBES = {
   traffic_sample: 'hot keys may go unnamed',
 };
 export type Probe = keyof typeof PROBES;
-export const PROBE_NAMES = Object.keys(PROBES) as Probe[];
 
 const RETRY_REFUSED_MS = 5 * 60_000;
 /** The node cannot serve anyone just now. */
@@ -55,7 +54,9 @@ export class Prober {
   /** The node as last read. */
   reading?: Reading;
   slots?: readonly SlotRange[];
-  private readonly verdicts = new Map<Probe, { permitted: boolean; at: number }>();
+  /** For each probe that was tried. */
+  readonly permitted: Partial<Record<Probe, boolean>> = {};
+  private readonly refusedAt = new Map<Probe, number>();
 
   constructor(
     readonly link: NodeLink,
@@ -66,24 +67,20 @@ export class Prober {
     this.budget = new Budget(share);
   }
 
-  get permitted(): Record<string, boolean> {
-    return Object.fromEntries([...this.verdicts].map(([probe, { permitted }]) => [probe, permitted]));
-  }
-
   /** The database with the most keys. */
   get mainDb(): number {
     return this.reading?.databases[0]?.index ?? 0;
   }
 
   isRefused(probe: Probe): boolean {
-    const verdict = this.verdicts.get(probe);
-    return verdict?.permitted === false && Date.now() - verdict.at < RETRY_REFUSED_MS;
+    return this.permitted[probe] === false && Date.now() - (this.refusedAt.get(probe) ?? 0) < RETRY_REFUSED_MS;
   }
 
   /** `refusal` is the server's error code, or nothing when it ran the probe. */
   record(probe: Probe, refusal?: string): void {
-    const isNews = refusal !== undefined && this.verdicts.get(probe)?.permitted !== false;
-    this.verdicts.set(probe, { permitted: refusal === undefined, at: Date.now() });
+    const isNews = refusal !== undefined && this.permitted[probe] !== false;
+    this.permitted[probe] = refusal === undefined;
+    if (refusal !== undefined) this.refusedAt.set(probe, Date.now());
     const reason = refusal === 'NOPERM' ? 'is not permitted by the ACL (see docs/access.md)' : 'is not available';
     if (isNews)
       this.onRefusal(probe, refusal === 'NOPERM' ? 'warn' : 'info', `The probe ${probe} ${reason}: ${PROBES[probe]}.`);

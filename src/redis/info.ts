@@ -51,11 +51,11 @@ const FIELDS = `redis_version valkey_version run_id uptime_in_seconds server_tim
   total_net_repl_output_bytes instantaneous_ops_per_sec instantaneous_input_kbps evicted_keys sync_full errorstat_OOM
   connected_slaves master_repl_offset master_link_status used_active_time_main_thread used_cpu_sys used_cpu_user
   used_cpu_sys_main_thread used_cpu_user_main_thread db\\d{1,5}`;
-/** One pass that stops only at wanted lines: a scrape of a large fleet spends most of its time here. */
-const WANTED_LINE = new RegExp(`\\n(${FIELDS.split(/\s+/).join('|')}):([^\\r\\n]*)`, 'g');
+/** One pass that stops only at wanted lines: a scrape of a large fleet spends much of its time here. */
+const WANTED_LINE = new RegExp(`(?:^|\\n)(?:${FIELDS.split(/\s+/).join('|')}):[^\\r\\n]*`, 'g');
 
 function toNumber(text: string | undefined): number | undefined {
-  const value = text?.trim() ? Number(text) : NaN;
+  const value = text ? Number(text) : NaN;
   return value >= 0 && value <= Number.MAX_SAFE_INTEGER ? value : undefined;
 }
 
@@ -76,7 +76,10 @@ export function parseInfo(text: string): Reading {
   const fields = new Map<string, string>();
   const databases: Database[] = [];
   let keyspaceIsWhole = text.includes('# Keyspace');
-  for (const [, name = '', value = ''] of `\n${text}`.matchAll(WANTED_LINE)) {
+  for (const line of text.match(WANTED_LINE) ?? []) {
+    const colon = line.indexOf(':');
+    const name = line.slice(line.startsWith('\n') ? 1 : 0, colon);
+    const value = line.slice(colon + 1);
     if (!name.startsWith('db')) {
       fields.set(name, value);
       continue;
@@ -131,7 +134,9 @@ export function parseInfo(text: string): Reading {
       offset: number('master_repl_offset'),
       replicas: sum('connected_slaves'),
       fullSyncs: number('sync_full'),
-      syncing: fields.get('master_link_status') === 'down' || /,state=(wait_bgsave|send_bulk)/.test(text),
+      syncing:
+        fields.get('master_link_status') === 'down' ||
+        (sum('connected_slaves') > 0 && /,state=(wait_bgsave|send_bulk)/.test(text)),
     },
     recent: { bytesIn: sum('instantaneous_input_kbps') * 1024, commands: sum('instantaneous_ops_per_sec') },
   };
@@ -139,7 +144,7 @@ export function parseInfo(text: string): Reading {
 
 /** The whole process's CPU from `INFO cpu`. The kernel keeps it exact, where a thread's moves a tick at a time. */
 export function parseProcessCpu(text: string): number | undefined {
-  return sumOfBoth(toNumber(/used_cpu_sys:(.*)/.exec(text)?.[1]), toNumber(/used_cpu_user:(.*)/.exec(text)?.[1]));
+  return sumOfBoth(toNumber(/used_cpu_sys:(\S+)/.exec(text)?.[1]), toNumber(/used_cpu_user:(\S+)/.exec(text)?.[1]));
 }
 
 export interface CommandCounts {

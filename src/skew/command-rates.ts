@@ -1,5 +1,5 @@
 import type { CommandCounts } from '../redis/info.js';
-import { sumOf } from './compare.js';
+import { largest, sumOf } from './compare.js';
 import { Rates } from './rates.js';
 
 export type CommandRates = Map<string, CommandCounts>;
@@ -29,10 +29,14 @@ function withoutProbes(rates: CommandRates): CommandRates {
   return rates;
 }
 
+const COMMANDS_SHOWN = 3;
+
 /** Calls and time a second for each command, from successive readings of commandstats. */
 export class CommandHistory {
   /** Absent until two readings are in. */
   rates?: CommandRates;
+  /** The few that take the most time. */
+  costliest: { command: string; cores: number }[] = [];
   private readonly calls: Rates;
   private readonly seconds: Rates;
   private last?: { at: number; stats: CommandRates };
@@ -62,5 +66,9 @@ export class CommandHistory {
         [...this.calls.current()].map(([command, calls]) => [command, { calls, seconds: seconds.get(command) ?? 0 }]),
       ),
     );
+    this.costliest = largest(this.rates, ([, rate]) => rate.seconds, COMMANDS_SHOWN).map(([command, rate]) => ({
+      command,
+      cores: rate.seconds,
+    }));
   }
 }

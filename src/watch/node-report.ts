@@ -1,13 +1,13 @@
 import { countSlots } from '../redis/cluster-nodes.js';
 import type { Member } from '../redis/topology.js';
 import type { HotKey, NodeEvidence, NodeReport } from '../report/model.js';
-import { largest } from '../skew/compare.js';
+
 import type { Investigation } from './investigation.js';
 import type { WatchedNode } from './node.js';
 import { KEYS_SHOWN } from './upkeep.js';
 
 const TAGS_SHOWN = 3;
-const COMMANDS_SHOWN = 3;
+
 const NO_EVIDENCE: NodeEvidence = { largestKeys: [], hashTags: [], hotKeys: [], commands: [], probes: {} };
 
 function evidenceOf({ ledger, commands, prober }: WatchedNode, investigations: Investigation[]): NodeEvidence {
@@ -20,9 +20,7 @@ function evidenceOf({ ledger, commands, prober }: WatchedNode, investigations: I
     largestKeys: ledger.keys.filter((facts, rank) => rank < KEYS_SHOWN || culprits.includes(facts)),
     hashTags: ledger.tags.slice(0, TAGS_SHOWN),
     hotKeys: [...hotKeys.values()],
-    commands: largest(commands.rates ?? [], ([, { seconds }]) => seconds, COMMANDS_SHOWN).map(
-      ([command, { seconds }]) => ({ command, cores: seconds }),
-    ),
+    commands: commands.costliest,
     probes: prober.permitted,
   };
 }
