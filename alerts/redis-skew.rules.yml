@@ -399,10 +399,6 @@ groups:
         expr: |-
           max by (job, namespace, cluster, redis_cluster, shard) (
             redis_skew_shard_crowding_ratio > 1.2
-            unless on (job, namespace, cluster, redis_cluster, instance, redis_node) (
-              rate(redis_skew_node_evicted_keys_total[3m]) < 10
-              unless on (job, namespace, cluster, redis_cluster, instance, redis_node) redis_skew_ratio{resource="keys"} * 1.2 < 1
-            )
           )
           unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1
       - record: shard:redis_skew:easing
@@ -412,10 +408,6 @@ groups:
           (
             0 * group by (job, namespace, cluster, redis_cluster, shard) (
               redis_skew_shard_crowding_ratio > 1.1
-              unless on (job, namespace, cluster, redis_cluster, instance, redis_node) (
-                rate(redis_skew_node_evicted_keys_total[3m]) < 10
-                unless on (job, namespace, cluster, redis_cluster, instance, redis_node) redis_skew_ratio{resource="keys"} * 1.1 < 1
-              )
             )
             or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"})
           )

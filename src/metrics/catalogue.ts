@@ -73,7 +73,7 @@ export const CATALOGUE = {
   ),
   redis_skew_shard_crowding_ratio: gauge(
     SHARD,
-    "Only while every shard is full. For its size, the shard's evictions over its peers', or their keys over its own, whichever is larger.",
+    "Only while every shard is full. For its size, the shard's evictions over its peers', or their keys over its own, whichever is larger. Under 10 evictions a second do not count.",
   ),
 
   redis_skew_cause_share: gauge(

@@ -10,6 +10,7 @@ import { Budget } from './budget.js';
 /** Each probe, and what is lost without it. */
 const PROBES = {
   memory_usage: 'keys cannot be sized, so no big key or tag can be named',
+  memory_samples: 'keys with uneven elements may be undersized',
   randomkey: 'keys are sampled with SCAN',
   scan: 'keys cannot be walked',
   scan_type: 'a hunt walks keys of every type',

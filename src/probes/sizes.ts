@@ -47,7 +47,7 @@ export async function measureClosely(prober: Prober, { key, db }: KeyFacts): Pro
   let bytes: number | undefined;
   for (let samples = FIRST_SAMPLES; samples < 2 ** 31;) {
     const previous = bytes;
-    bytes = asNumber(await prober.one('memory_usage', ['MEMORY', 'USAGE', keyToBytes(key), 'SAMPLES', samples], db));
+    bytes = asNumber(await prober.one('memory_samples', ['MEMORY', 'USAGE', keyToBytes(key), 'SAMPLES', samples], db));
     // No element takes less than eight bytes, so by then all have been seen.
     const sawAll = bytes === undefined || (bytes === previous && samples * 8 > bytes);
     const growth = Math.min(32, Math.floor(LONGEST_CALL_SECONDS / prober.lastCost));

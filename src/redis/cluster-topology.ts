@@ -67,6 +67,9 @@ export class ClusterTopology implements Topology {
     const ip = node.ip || asked.host;
     const hosts = node.hostname ? [node.hostname, ip] : [ip];
     const announced = hosts.map((host) => formatAddress({ host, port }));
+    // Its address may belong to something else by now, which must not get the password.
+    if (node.flags.includes('fail') && node.slots.length === 0)
+      return [{ address: announced[0] as string, role, shard, cluster }];
     const mapped = announced.map((address) => this.config.addressMap[address]).find(Boolean);
     const direct = { host: node.hostname ?? ip, port, fallbackHost: node.hostname && ip };
     const endpoint = { ...(mapped ?? direct), aliases: hosts.slice(0, 1), access: asked.access };

@@ -66,7 +66,7 @@ export class Connection {
   /** A request that timed out is still queued at the server, so the session ends with it. */
   private inTime<T>(session: Session, milliseconds: number, work: Promise<T>): Promise<T> {
     return within(milliseconds, work, () => {
-      session.fail(noAnswer(milliseconds));
+      session.fail(noAnswer());
       throw session.failure;
     });
   }

@@ -1,5 +1,6 @@
 // Parses INFO by field name. A field that is missing or odd is absent from the result, never zero.
 import type { Counter } from '../report/model.js';
+import { detached } from './reply.js';
 
 export interface Database {
   index: number;
@@ -89,7 +90,7 @@ export function parseInfo(text: string): Reading {
     else databases.push({ index: Number(name.slice(2)), keys, expires: pairValue(value, 'expires') ?? 0 });
   }
   const number = (name: string): number | undefined => toNumber(fields.get(name));
-  const word = (name: string): string | undefined => /^[\w.+-]{1,64}$/.exec(fields.get(name) ?? '')?.[0];
+  const word = (name: string): string | undefined => /^[\w.+-]{1,64}$/.exec(fields.get(name) ?? '')?.map(detached)[0];
   const sum = (...names: string[]): number => names.reduce((total, name) => total + (number(name) ?? 0), 0);
   const microseconds = number('server_time_usec');
   // Valkey counts replies that share a value's memory as buffers, until its dataset figure wraps around.

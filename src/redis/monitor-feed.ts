@@ -1,5 +1,6 @@
 // Parses the feed of MONITOR as it arrives. Values never leave this file.
 import { type Invocation, toInvocation } from './commands.js';
+import { detached } from './reply.js';
 
 /** Keys come early in a line. The rest is only counted. */
 const MAX_LINE_KEPT = 4096;
@@ -49,8 +50,6 @@ export class MonitorFeed {
     // A binary byte takes four characters in the feed. The kept part shows how common those are.
     const bytesPerCharacter = unescape(body).length / body.length;
     const requestBytes = client === 'lua' ? 0 : (length - head.length) * bytesPerCharacter + 4 * args.length;
-    // A substring would keep the whole line, values included, alive in memory.
-    const keys = invocation.keys.map((key) => Buffer.from(key, 'latin1').toString('latin1'));
-    this.onCommand({ command: invocation.command, keys, requestBytes });
+    this.onCommand({ command: detached(invocation.command), keys: invocation.keys.map(detached), requestBytes });
   }
 }

@@ -6,9 +6,9 @@ import type { Refusal } from './reply.js';
 export class Unreachable extends UserError {}
 
 export const NOT_REDIS = 'it sent something that is not a Redis reply. Check the port, and whether it needs rediss://';
-export const noAnswer = (milliseconds: number): Unreachable =>
+export const noAnswer = (): Unreachable =>
   new Unreachable(
-    `it gave no answer within ${Math.round(milliseconds)} ms. Check that it runs, is reachable, and whether it needs rediss://`,
+    'it gave no answer in time. Check that it runs and is reachable, whether it needs rediss://, and --redis.timeout',
   );
 
 const UNREACHABLE: Record<string, string> = {

@@ -25,3 +25,6 @@ export function asMap(reply: Reply | undefined): Map<string, Reply> {
     items.flatMap((item, at) => (at % 2 === 0 ? [[asText(item) ?? '', items[at + 1] ?? null] as const] : [])),
   );
 }
+
+/** A copy. A substring would keep the whole reply that it came from alive in memory. */
+export const detached = (part: string): string => Buffer.from(part, 'latin1').toString('latin1');

@@ -13,7 +13,7 @@ export interface Member {
   role: Role;
   /** Absent while its shard owns no slots. */
   shard?: string;
-  /** Absent for a node whose address the cluster has lost. */
+  /** Absent for a node that the cluster has given up on. */
   endpoint?: Endpoint;
   /** Its id and its shard's slots, in a Redis Cluster. */
   cluster?: { id: string; slots: readonly SlotRange[] };

@@ -65,7 +65,7 @@ function shardAlerts({ limits, sustainMs }: RuleOptions): ShardAlert[] {
       severity: 'warning',
       resource: 'memory',
       summary: 'In a full Redis cache, one shard keeps fewer keys or evicts more than its peers.',
-      condition: crowded(limits, rateWindowMs),
+      condition: crowded(limits),
       finding: FINDINGS.crowded,
     },
     {

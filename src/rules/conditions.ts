@@ -8,8 +8,6 @@ import type { Condition } from './sustained.js';
 const ROOM = 0.9;
 /** Cores from which a main thread is saturated, and up to which it has recovered. */
 const SATURATED = { over: 0.9, calm: 0.8 };
-/** Below this many evictions a second, a ratio between shards is chance or does not matter. */
-const FEWEST_EVICTIONS = 10;
 
 export const RESOURCE_METRICS: Record<SkewResource, { value: MetricName; excess: MetricName }> = {
   memory: { value: 'redis_skew_shard_memory_bytes', excess: 'redis_skew_memory_excess_bytes' },
@@ -31,15 +29,8 @@ export function skewed(resource: SkewResource, limits: Limits): Condition {
   return { over: beyond(resource, limits), tense: beyond(resource, calmLimits(limits)), measured: ratioOf(resource) };
 }
 
-export function crowded(limits: Limits, rateWindowMs: number): Condition {
-  const past = ({ threshold }: Limits): string =>
-    lines(
-      `redis_skew_shard_crowding_ratio > ${number(threshold)}`,
-      `unless on (${NODE}) ${group(
-        `rate(redis_skew_node_evicted_keys_total[${duration(rateWindowMs)}]) < ${FEWEST_EVICTIONS}`,
-        `unless on (${NODE}) ${ratioOf('keys')} * ${number(threshold)} < 1`,
-      )}`,
-    );
+export function crowded(limits: Limits): Condition {
+  const past = ({ threshold }: Limits): string => `redis_skew_shard_crowding_ratio > ${number(threshold)}`;
   // The crowding ratio goes away when the shards get room, which is calm and not a gap.
   return { over: past(limits), tense: past(calmLimits(limits)), measured: ratioOf('memory') };
 }

@@ -28,6 +28,7 @@ export const SMALLEST_DENOMINATOR: Record<Resource, number> = {
 const OF_BUSIEST_NODE = new Set<Resource>(['cpu', 'bandwidth', 'commands']);
 /** Below this many keys, or evictions in a rate window, chance alone makes shards differ by 20%. */
 const ENOUGH_TO_COMPARE = 200;
+const FEWEST_EVICTIONS_A_SECOND = 10;
 
 export function comparedMemory({ usedMemory, replicationMemory }: Reading): number | undefined {
   return usedMemory === undefined ? undefined : Math.max(0, usedMemory - replicationMemory);
@@ -79,17 +80,18 @@ function fullnessOf({ usedMemory, maxMemory, notCountedForEviction }: Reading): 
 
 /** In a cache that is full on every shard memory cannot differ, but keys and evictions can. */
 function crowdingOf(shards: ShardState[], windowSeconds: number): Map<string, number> {
-  if (!shards.every(({ primary }) => (fullnessOf(primary.reading) ?? 0) >= FULL)) return new Map();
+  if (shards.length < 2 || !shards.every(({ primary }) => (fullnessOf(primary.reading) ?? 0) >= FULL)) return new Map();
+  const keysPerByte = ({ reading }: NodeState): number => Math.max(1, reading.keys ?? NaN) / (reading.maxMemory ?? NaN);
+  // Not the mean of the two in the middle: one shard with many small keys would make both others of three look crowded.
+  const densities = shards.map(({ primary }) => keysPerByte(primary)).sort((a, b) => a - b);
+  const usual = densities[shards.length >> 1] ?? NaN;
   const evictions = measure(shards, 'evictions', true);
+  const fewestEvictions = Math.max(FEWEST_EVICTIONS_A_SECOND, ENOUGH_TO_COMPARE / windowSeconds);
   return new Map(
-    [...measure(shards, 'keys', true)].map(([shard, keys]) => {
-      const peerKeys = keys.value - keys.excess;
-      const evicted = evictions.get(shard);
-      const byKeys = peerKeys >= ENOUGH_TO_COMPARE ? peerKeys / Math.max(keys.value, 1) : 1;
-      return [
-        shard,
-        Math.max(byKeys, evicted && evicted.value * windowSeconds >= ENOUGH_TO_COMPARE ? evicted.ratio : 0),
-      ];
+    shards.map(({ shard, primary }) => {
+      const { value = 0, ratio = 0 } = evictions.get(shard) ?? {};
+      const byKeys = usual * (primary.reading.maxMemory ?? 0) >= ENOUGH_TO_COMPARE ? usual / keysPerByte(primary) : 1;
+      return [shard, Math.max(byKeys || 1, value >= fewestEvictions ? ratio : 0)];
     }),
   );
 }

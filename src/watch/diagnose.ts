@@ -18,6 +18,8 @@ export async function diagnose(
     onProgress(1 - left / windowMs, 'Measuring');
     await sleep(Math.min(left, 2 * POLL_MS));
   }
+  if (interrupt.aborted)
+    throw new UserError('Interrupted while measuring, so there is no result. A shorter --window is quicker.');
   const { problem, shards, nodes } = await watcher.read();
   const silent = nodes.find(({ role, shard, state }) => role === 'primary' && shard !== undefined && state !== 'up');
   if (problem !== undefined) throw new UserError(problem);

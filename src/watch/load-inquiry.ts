@@ -20,6 +20,7 @@ import type { Settings } from './settings.js';
 const [FRESH_MS, UNSURE_MS, MOST_A_MINUTE] = [30_000, 3000, 3];
 /** Load is estimated more loosely than memory, so this much is reason enough to ask no further source. */
 const ENOUGH_NAMED = 0.7;
+const COMMANDSTATS_WAIT_MS = 20_000;
 const HOT_KEYS_SHOWN = 5;
 const LARGE_BYTES = 8192;
 
@@ -99,6 +100,7 @@ export class LoadInquiry implements Inquiry {
   causes: Cause[] = [];
   search: Search = { state: 'searching', progress: 0, updatedAt: Date.now() };
   hotKeys: HotKey[] = [];
+  private readonly openedAt = Date.now();
 
   constructor(
     private readonly resource: LoadCase['resource'],
@@ -107,7 +109,8 @@ export class LoadInquiry implements Inquiry {
 
   async step(scene: Scene): Promise<boolean> {
     const { node } = scene;
-    if (!node.commands.rates && !node.prober.isRefused('commandstats')) return false;
+    const mayStillCome = !node.prober.isRefused('commandstats') && Date.now() - this.openedAt < COMMANDSTATS_WAIT_MS;
+    if (!node.commands.rates && mayStillCome) return false;
     const figures = figuresOf(scene, node.commands.rates ?? new Map());
     let best = this.weigh({ sightings: [] }, figures, scene);
     let [hasSeenAll, updatedAt] = [false, Date.now()];

@@ -35,7 +35,7 @@ export function reportNode(
   if (!node || !reading || reading.loading) {
     const otherwise = node
       ? 'it has not answered yet'
-      : 'the cluster has lost its address. Bring it back, or fail its shard over';
+      : 'the cluster has given up on it. Bring it back, or replace it and run CLUSTER FORGET';
     const problem = reading
       ? 'it is loading its data. Wait until it has finished'
       : (node?.problem?.message ?? otherwise);

@@ -79,9 +79,9 @@ export class WatchedNode {
     return this.pending;
   }
 
-  markLate(milliseconds: number): void {
+  markLate(): void {
     // A slow attempt to reconnect says less than the failure that led to it.
-    this.markDown(this.problem ?? noAnswer(milliseconds));
+    this.markDown(this.problem ?? noAnswer());
   }
 
   markDown(problem: Error): void {

@@ -23,7 +23,7 @@ const slotLayout = (members: Member[]): string =>
 /** A cluster's nodes, kept up to date and read all at once. */
 export class Roster {
   members: Member[] = [];
-  /** By address. A member whose address is lost has no node. */
+  /** By address. A member that the cluster has given up on has no node. */
   readonly nodes = new Map<string, WatchedNode>();
   /** Why the nodes could not be listed last time. */
   problem?: string;
@@ -59,7 +59,7 @@ export class Roster {
     this.refreshing ??= this.refresh().finally(() => (this.refreshing = undefined));
     const newcomers = this.refreshing.then(() => readAll([...this.nodes.values()].filter((node) => !known.has(node))));
     await within<unknown>(deadlineMs, Promise.all([reads, newcomers]), () =>
-      waiting.forEach((node) => node.markLate(deadlineMs)),
+      waiting.forEach((node) => node.markLate()),
     );
     this.refuseDoubles();
   }

@@ -37,7 +37,7 @@ export function nodesToWalk({ members, nodes }: Roster, only?: string): WatchedN
     const node = nodes.get(address);
     if (node?.state) return node;
     throw new UserError(
-      `Cannot use ${address}: ${node?.problem?.message ?? 'it is loading its data, or its address is lost'}.`,
+      `Cannot use ${address}: ${node?.problem?.message ?? 'it is loading its data, or the cluster has given up on it'}.`,
     );
   });
 }

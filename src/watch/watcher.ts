@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClusterConfig } from '../config/cluster.js';
+import { messageOf } from '../errors.js';
 import type { Log } from '../log.js';
 import type { ClusterReport, ShardReport } from '../report/model.js';
 import { largest } from '../skew/compare.js';
@@ -44,7 +45,10 @@ export class Watcher {
     const tickMs = Math.min(LONGEST_TICK_MS, this.settings.rateWindowMs / 4);
     this.isRunning = true;
     for (let ticks = 0; !signal.aborted; ticks++) {
-      if (Date.now() - this.readAt > tickMs / 2 || this.shards.length === 0) await this.read();
+      if (Date.now() - this.readAt > tickMs / 2 || this.shards.length === 0) {
+        // A fault of our own must not end the watch over the other clusters.
+        await this.read().catch((error: unknown) => this.log.error(`Reading the cluster failed: ${messageOf(error)}`));
+      }
       void this.sample();
       // An early second reading gives rates soon after the start.
       const restMs = this.shards.length === 0 || ticks === 0 ? Math.min(RETRY_DOWN_MS, tickMs) : tickMs;

@@ -187,9 +187,6 @@ export const CASES: Record<string, Case> = {
     scrape: (minute) => cluster(cache(minute, 1.5, 1e6, 300), cache(minute, 1, 1e6, 200)),
     fires: [shardAlert('Crowded', AFTER_15)],
   },
-  'a few evictions a second are not crowding': {
-    scrape: (minute) => cluster(cache(minute, 3, 1e6, 3), cache(minute, 1, 1e6, 1)),
-  },
   'an even cache whose shards are all full raises nothing': {
     scrape: (minute) => cluster(cache(minute, 1.05, 1e6, 210), cache(minute, 1, 1e6, 200)),
   },

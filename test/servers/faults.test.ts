@@ -41,7 +41,7 @@ test('a frozen node is reported as down, within the scrape timeout, while the ot
 
   frozen.child.signal('SIGCONT');
   await allUp(exporter);
-  expect(logged(exporter, 'warn', 'error')[0]).toMatch(`Cannot use ${frozen.address}: it gave no answer within`);
+  expect(logged(exporter, 'warn', 'error')[0]).toMatch(`Cannot use ${frozen.address}: it gave no answer in time`);
   expect(await allOutput(exporter)).not.toContain('hunter2');
 });
 

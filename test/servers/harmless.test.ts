@@ -37,7 +37,7 @@ test.for(mainServers())(
       (await node.client.pipeline(names.map((name) => ['object', subcommand, name])).exec()).map(([, n]) => n);
     const written = async () => [
       await node.info('rdb_changes_since_last_save'),
-      await node.info('master_repl_offset'),
+      await node.info('aof_current_size'),
       await node.call('CONFIG', 'GET', '*'),
     ];
     const hunt = async () => {

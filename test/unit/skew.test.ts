@@ -7,6 +7,7 @@ import { parseInfo } from '../../src/redis/info.js';
 import { CommandHistory } from '../../src/skew/command-rates.js';
 import { compareToPeers, sumOf } from '../../src/skew/compare.js';
 import { NodeCounters } from '../../src/skew/counters.js';
+import { compareShards } from '../../src/skew/shards.js';
 
 const amounts = fc.array(fc.nat(1e9), { minLength: 2, maxLength: 30 });
 
@@ -41,6 +42,35 @@ describe('ratios', () => {
       }),
     );
     expect(compareToPeers([150, 50, 50], 1, [200, 100, 100])[0]).toEqual({ ratio: 1.5, excess: 50 });
+  });
+});
+
+describe('crowding', () => {
+  const crowding = (...shards) =>
+    compareShards(
+      shards.map(([keys, evictions = 0, maxMemory = 1e9, full = 1], n) => {
+        const reading = { ...parseInfo(''), keys, maxMemory, usedMemory: maxMemory * full };
+        return {
+          shard: `${n}`,
+          primary: { address: `n${n}`, reading, rates: new Map([['evictions', evictions]]) },
+          replicas: [],
+        };
+      }),
+      60,
+    ).map((shard) => shard.crowding && Number(shard.crowding.toFixed(2)));
+
+  test('is fewer keys or more evictions for a shard’s size, while all are full', () => {
+    expect(crowding([5000], [10_000], [10_000])).toEqual([2, 1, 1]);
+    expect(crowding([10_000, 300], [10_000, 200], [10_000, 200])).toEqual([1.5, 1, 1]);
+    expect(crowding([10_000, 0, 2e9], [10_000], [10_000])).toEqual([2, 1, 1]);
+    expect(crowding([20_000, 400, 2e9], [10_000, 200], [10_000, 200])).toEqual([1, 1, 1]);
+    expect(crowding([5000], [10_000], [10_000, 0, 1e9, 0.5])).toEqual([undefined, undefined, undefined]);
+  });
+
+  test('is not a few evictions, a few keys, or another shard’s many small keys', () => {
+    expect(crowding([10_000, 3], [10_000, 1], [10_000, 1])).toEqual([1, 1, 1]);
+    expect(crowding([10], [20], [20])).toEqual([1, 1, 1]);
+    expect(crowding([40_000], [10_000], [10_000])).toEqual([0.25, 1, 1]);
   });
 });
 
