@@ -1,6 +1,7 @@
 // Skew with a known cause, and balanced look-alikes. All skew is planted on the first shard.
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { keyFromBytes, showKey } from '../../src/keys/name.js';
 import type { CauseName } from '../../src/report/model.js';
 import type { SkewResource } from '../../src/skew/limits.js';
@@ -50,6 +51,9 @@ const cpu = (cause: CauseName, culprit = ''): Expected => ({ resource: 'cpu', ca
 const bandwidth = (cause: CauseName, culprit = ''): Expected => ({ resource: 'bandwidth', cause, culprit });
 const SHARDS = [0, 1, 2];
 const FULL_CACHE = { config: { maxmemory: '16mb', 'maxmemory-policy': 'allkeys-lru' } };
+
+/** Waits for the LRU clock to tick, so that what is planted next is newer than every other key and is not evicted. */
+const fillCache = (cluster: Cluster): Promise<void> => fillEvenly(cluster, 2 * KEYS, 1000).then(() => sleep(1200));
 
 /** A scenario on top of ordinary keys. */
 const withKeys = (plant: Scenario['plant'], cluster?: ClusterOptions): Scenario => ({
@@ -129,7 +133,7 @@ export const SCENARIOS = {
   'big-key-in-full-cache': {
     cluster: FULL_CACHE,
     async plant(cluster) {
-      await fillEvenly(cluster, 2 * KEYS, 1000);
+      await fillCache(cluster);
       await plantKey(cluster, 'mylist', 'list', 6 * MiB);
       return { expected: [memory('big_key', 'mylist')] };
     },
@@ -147,7 +151,7 @@ export const SCENARIOS = {
   'hash-tag-in-full-cache': {
     cluster: FULL_CACHE,
     async plant(cluster) {
-      await fillEvenly(cluster, 2 * KEYS, 1000);
+      await fillCache(cluster);
       return { expected: [memory('hash_tag', await plantTag(cluster, 0, 150, 40_000))] };
     },
   },
@@ -279,7 +283,7 @@ export const SCENARIOS = {
   'balanced-full-cache': {
     cluster: FULL_CACHE,
     async plant(cluster) {
-      await fillEvenly(cluster, 2 * KEYS, 1000);
+      await fillCache(cluster);
       const tags = SHARDS.map((shard) => cluster.keyOn(shard, '{new', '}'));
       const writes = SHARDS.map((shard) =>
         drive(cluster.primary(shard), 500, (n) => ['SET', `${tags[shard]}:${n}`, value(1000)]),

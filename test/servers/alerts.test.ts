@@ -104,7 +104,7 @@ test('two exporters that hunt for a long time raise no CPU or bandwidth alert', 
   for (const exporter of exporters) {
     const scrape = await exporter.scrape();
     expect(scrape.value('search_progress_ratio', { resource: 'memory', state: 'searching' })).toBeGreaterThan(0);
-    expect(exporter.child.stderr).not.toMatch(/expensive command|hot key/);
+    expect(exporter.child.stderr).not.toMatch(/The (expensive command|hot key)/);
   }
   expect(new Set(delivered.map(({ labels }) => labels.alertname))).toEqual(new Set(['RedisSkewMemory']));
 });

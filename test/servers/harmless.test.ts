@@ -112,7 +112,7 @@ test.for(mainServers())('on $name, a hunt survives a migration and a failover mi
   const exporter = await watch(target, '--scan.budget', '0.1');
   await until('the walk to begin', async () => (await calls(source, 'scan')) > 5);
   await target.moveSlots(slots, destination);
-  await target.failOver(0, 0);
+  await target.failOver(0, 0, 'TAKEOVER');
   const scrape = await exporter.scrapeUntil(
     'the culprit',
     (s) => s.value('cause_share', { culprit: key, redis_node: target.primary(0).address }),
