@@ -105,11 +105,17 @@ export async function benchScrapes(): Promise<Row[]> {
 
 export async function benchWatching(): Promise<Row[]> {
   const cluster = await clusterOf(30, 10_000);
-  const costOf = await meter(cluster.servers, 15_000);
+  // Thirty nodes gossip too much, and too unevenly, for our share of their CPU to show.
+  const small = await clusterOf(3, 100_000);
+  const costOf = await meter(small.servers, 15_000);
+  const ofSmall = await warmExporter(['--redis.addr', small.url], 3);
   const exporter = await warmExporter(['--redis.addr', cluster.url], 30);
   const scrape = (): Promise<string> => download(`${exporter.url}/metrics`);
+  const everyFifteenSeconds = (times: number): Promise<unknown> =>
+    timesOf(times, () => Promise.all([sleep(15_000), scrape(), ofSmall.scrape()]));
+  await everyFifteenSeconds(2);
   const before = exporter.child.cpuSeconds();
-  const { seconds, cpuSeconds } = await costOf(() => timesOf(4, () => Promise.all([sleep(15_000), scrape()])));
+  const { seconds, cpuSeconds } = await costOf(() => everyFifteenSeconds(4));
   const ownShare = (exporter.child.cpuSeconds() - before) / seconds;
 
   const spaced = async (): Promise<number> => {
@@ -125,8 +131,8 @@ export async function benchWatching(): Promise<Row[]> {
   const hunting = await spaced();
   return [
     underLimit(
-      'Watching 30 balanced nodes at 15 s scrapes: each node’s core',
-      (100 * cpuSeconds) / seconds / 30,
+      'Watching 3 balanced nodes at 15 s scrapes: each node’s core',
+      (100 * cpuSeconds) / seconds / 3,
       '%',
       0.3,
     ),

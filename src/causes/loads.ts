@@ -3,7 +3,15 @@
 import type { Key } from '../keys/name.js';
 import { hashTagOf } from '../keys/slot.js';
 import type { RankedKey, Sighting, Traffic } from '../probes/traffic.js';
-import { isPlainStringCommand, mayReplyMuch, readsWholeValue, slowsWithSize, takesKeys } from '../redis/commands.js';
+import {
+  isCompanion,
+  isPlainStringCommand,
+  mayReplyMuch,
+  readsWholeValue,
+  slowsWithSize,
+  takesKeys,
+  worksOn,
+} from '../redis/commands.js';
 import type { CommandCounts } from '../redis/info.js';
 import type { CommandRates } from '../skew/command-rates.js';
 import { largest, sumOf } from '../skew/compare.js';
@@ -136,7 +144,7 @@ function fromSightings(sightings: Sighting[], model: Model): Load[] {
 function fromRanking(ranking: RankedKey[], model: Model): Load[] {
   const { commands } = model.figures;
   const withKeys = [...commands.keys()].filter(takesKeys);
-  const [costliest = ''] = largest(
+  const costly = largest(
     withKeys.filter((name) => model.isExpensive(name)),
     (name) => model.extra(name).seconds,
   );
@@ -150,8 +158,8 @@ function fromRanking(ranking: RankedKey[], model: Model): Load[] {
     total(cheap.map((name) => model.extra(name))),
   ];
   const loads = ranking.map(({ key, tag, seconds, bytes, size = 0, type, command: logged }): Load => {
-    const couldBeCostliest = size >= 8192 && type !== 'string' && commands.has(costliest);
-    const command = logged ?? (couldBeCostliest ? costliest : undefined);
+    const fits = (name: string): boolean => worksOn(name, type ?? '') && model.extra(name).seconds >= seconds / 2;
+    const command = logged ?? (type === undefined ? undefined : costly.find(fits));
     const rate = command === undefined ? cheapRate : (commands.get(command) ?? NONE);
     const byTime = (seconds * rate.calls) / (rate.seconds || Infinity);
     // A key that was only slow once, as when an exporter sized it, has time but hardly any bytes.
@@ -172,8 +180,17 @@ function fromRanking(ranking: RankedKey[], model: Model): Load[] {
   return [...loads, ...rest];
 }
 
-export function estimateLoads(traffic: Traffic, figures: LoadFigures): Load[] {
+/** Their overhead then falls on the calls that they come with. A flood of PINGs alone stays what it is. */
+function withoutCompanions(figures: LoadFigures): CommandRates {
   const model = new Model(figures);
+  const keyedCalls = sumOf([...figures.commands.keys()].filter(takesKeys), (name) => model.extra(name).calls);
+  return new Map(
+    [...figures.commands].filter(([name]) => !isCompanion(name) || model.extra(name).calls > 10 * keyedCalls),
+  );
+}
+
+export function estimateLoads(traffic: Traffic, figures: LoadFigures): Load[] {
+  const model = new Model({ ...figures, commands: withoutCompanions(figures) });
   return 'ranking' in traffic ? fromRanking(traffic.ranking, model) : fromSightings(traffic.sightings, model);
 }
 

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
-import type { ClusterReport } from '../report/model.js';
+import { UserError } from '../errors.js';
+import { type ClusterReport, silentPrimaries } from '../report/model.js';
 import {
   choice,
   type ConnectionFlags,
@@ -44,6 +45,9 @@ async function run(target: string, flags: DiagnoseFlags): Promise<void> {
   );
   process.exitCode = report.findings.length > 0 ? 1 : 0;
   process.stdout.write(await RENDERERS[flags.format](report));
+  const [silent] = silentPrimaries(report);
+  if (silent && report.findings.length === 0)
+    throw new UserError(`Skew cannot be ruled out without ${silent.address}: ${silent.problem}.`);
 }
 
 export function diagnoseCommand(): Command {

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
 import { parseAddress } from '../config/address.js';
 import { UserError } from '../errors.js';
@@ -15,15 +14,6 @@ Examples:
 function parseListenAddress(text: string): ListenAddress {
   const { host, port } = parseAddress(text.replace(/^:/, 'any:'), { lowestPort: 0 });
   return { host: text.startsWith(':') ? undefined : host, port };
-}
-
-/**
- * Left alone, V8 lets the garbage of scrapes pile up to several times the live heap. These two slow its growth and,
- * unlike a cap, cannot end a large fleet's exporter. They must come before the libraries load.
- */
-function keepHeapSmall(): void {
-  setFlagsFromString('--semi-space-growth-factor=1');
-  setFlagsFromString('--heap-growing-percent=80');
 }
 
 export function serveCommand(): Command {
@@ -50,7 +40,7 @@ export function serveCommand(): Command {
     const addressIsFromEnvironment = command.getOptionValueSource('redis.addr') === 'env';
     const chosen =
       flags['config.file'] !== undefined && addressIsFromEnvironment ? { ...flags, 'redis.addr': undefined } : flags;
-    keepHeapSmall();
+    (await import('./heap.js')).keepHeapSmall();
     await (await import('./serve-action.js')).serve(chosen);
   });
 }

@@ -5,7 +5,7 @@ import { hashTagOf } from './slot.js';
 
 const KEYS_KEPT = 32;
 const TAGS_KEPT = 16;
-const ROUNDS_KEPT = 5;
+const ROUNDS_KEPT = 8;
 /** A tag must be this much of the sample, and seen this often, for the sample to size it. */
 const [SMALLEST_TAG_SHARE, FEWEST_TAG_SIGHTINGS] = [0.02, 10];
 /** A quick estimate that moves by more than this means that the key has changed. */
@@ -18,8 +18,8 @@ export interface KnownKey extends KeyFacts {
 }
 
 export interface MeasuredTag extends TagFacts {
-  /** Its total comes from a walk over all keys, not from its slot. */
-  isWalked?: boolean;
+  /** Set where its total comes from a walk over all keys, with the node's memory at that time. */
+  walked?: { at: number; usedMemory: number };
   /** How many keys its slot had. */
   slotKeys?: number;
 }

@@ -93,8 +93,14 @@ function emitFinding(
   style: KeyNameStyle,
 ): void {
   const labels = { redis_cluster: cluster, shard, redis_node: node, resource };
-  for (const cause of causes)
-    emit('redis_skew_cause_share', cause.share, labels, { cause: cause.cause, culprit: culpritOf(cause, style) });
+  const shares = new Map<string, { own: Labels; share: number }>();
+  for (const cause of causes) {
+    // Keys of one name in two databases are one culprit here.
+    const own = { cause: cause.cause, culprit: culpritOf(cause, style) };
+    const id = `${own.cause} ${own.culprit}`;
+    shares.set(id, { own, share: cause.share + (shares.get(id)?.share ?? 0) });
+  }
+  for (const { own, share } of shares.values()) emit('redis_skew_cause_share', share, labels, own);
   emit('redis_skew_search_progress_ratio', search.progress, labels, { state: search.state });
   emit('redis_skew_search_age_seconds', ageOf(search.updatedAt), labels);
 }

@@ -45,6 +45,7 @@ const ABOUT_THE_REQUEST = /already in progress/;
 const CLOCK: Request = ['INFO', 'cpu'];
 /** Reading and writing the socket, which lie outside the two clock readings. */
 const SOCKET_SECONDS = 40e-6;
+const PROXIED_REQUEST_SECONDS = 3e-6;
 /** Traffic is charged at this rate, which keeps a default hunt under half of the default bandwidth floor. */
 const BYTES_PER_SECOND_OF_WORK = 24 * 2 ** 20;
 
@@ -57,6 +58,7 @@ export class Prober {
   slots?: readonly SlotRange[];
   /** For each probe that was tried. */
   readonly permitted: Partial<Record<Probe, boolean>> = {};
+  private quickestTrip = Infinity;
   private readonly refusedAt = new Map<Probe, number>();
 
   constructor(
@@ -136,7 +138,10 @@ export class Prober {
       : [replies.shift(), replies.pop()].map((reply) => parseProcessCpu(asText(reply) ?? ''));
     const cpu =
       before !== undefined && after !== undefined && after > before ? after - before + SOCKET_SECONDS : roundTrip;
-    this.lastCost = Math.min(roundTrip, cpu);
+    this.quickestTrip = Math.min(this.quickestTrip, roundTrip);
+    // Behind a proxy there is only the round trip, and the quickest one so far stands for the network's part in it.
+    const proxied = Math.max(roundTrip - this.quickestTrip, requests.length * PROXIED_REQUEST_SECONDS);
+    this.lastCost = Math.min(roundTrip, isProxied ? proxied : cpu);
     this.charge(this.lastCost, usage.bytesIn + usage.bytesOut - bytesBefore);
     return replies;
   }

@@ -1,8 +1,9 @@
 import { hashTagOf } from '../keys/slot.js';
-import { mayReplyMuch, slowsWithSize } from '../redis/commands.js';
+import { mayCarryValue, mayReplyMuch, slowsWithSize } from '../redis/commands.js';
 import type { Reading } from '../redis/info.js';
 import { MonitorFeed, type Observed } from '../redis/monitor-feed.js';
 import type { Counter } from '../report/model.js';
+import type { CommandRates } from '../skew/command-rates.js';
 import { largest, sumOf } from '../skew/compare.js';
 import type { Prober } from './prober.js';
 import { measureKeys } from './sizes.js';
@@ -14,8 +15,11 @@ const FEED_BYTES_PER_COMMAND = 45;
 /** Four feeds' worth, as binary values take, and we hang up. */
 const MOST_FEED_BYTES = 4 * FEED_BYTES;
 const SPARE_MEMORY = 16 * 2 ** 20;
-/** What a line of the feed costs the server, by measurement. */
-const SECONDS_PER_LINE = 2e-6;
+/** Roughly what the feed costs the server, which formats every value byte by byte. */
+const [SECONDS_PER_LINE, SECONDS_PER_BYTE] = [2e-6, 10e-9];
+/** Formatting one binary value of this size holds the server for several milliseconds. */
+const LARGEST_VALUE_BYTES = 128 * 1024;
+const ORDINARY_REQUEST_BYTES = 500;
 const FEWEST_SIGHTINGS = 3;
 const MOST_KEYS_SIZED = 1000;
 /** Exporters send these with a key, and no exporter's probe is ever a cause. */
@@ -25,6 +29,12 @@ const PROBE_WITH_KEY = /^(memory|object) /;
 function isSafe({ link }: Prober, reading: Reading, rates: ReadonlyMap<Counter, number>): boolean {
   const room = reading.maxMemory ? reading.maxMemory - (reading.usedMemory ?? 0) : Infinity;
   return !link.isProxied && !reading.isReplica && (room >= SPARE_MEMORY || (rates.get('evictions') ?? 0) > 0);
+}
+
+function takesLargeValues(rates: ReadonlyMap<Counter, number>, commands: CommandRates): boolean {
+  const bulk = (rates.get('bytesIn') ?? 0) - ORDINARY_REQUEST_BYTES * (rates.get('commands') ?? 0);
+  const writes = sumOf(commands, ([command, { calls }]) => (mayCarryValue(command) ? calls : 0));
+  return writes > 0 && bulk / writes > LARGEST_VALUE_BYTES;
 }
 
 type Seen = Omit<Sighting, 'valueBytes'> & { times: number };
@@ -79,11 +89,12 @@ async function condense(prober: Prober, sightings: Seen[]): Promise<Sighting[]> 
 export async function sampleTraffic(
   prober: Prober,
   rates: ReadonlyMap<Counter, number>,
+  commandRates: CommandRates = new Map(),
 ): Promise<Sighting[] | undefined> {
   if (prober.isRefused('traffic_sample')) return undefined;
   await prober.budget.ready(prober.signal);
   const { reading } = await prober.link.read();
-  if (!isSafe(prober, reading, rates)) return undefined;
+  if (!isSafe(prober, reading, rates) || takesLargeValues(rates, commandRates)) return undefined;
   const bytesIn = Math.max(reading.recent.bytesIn, rates.get('bytesIn') ?? 0);
   const commands = Math.max(reading.recent.commands, rates.get('commands') ?? 0);
   const milliseconds = Math.ceil(
@@ -100,7 +111,7 @@ export async function sampleTraffic(
     bytes += chunk.length;
     return feed.refusal === undefined && bytes < MOST_FEED_BYTES;
   });
-  prober.charge(lines * SECONDS_PER_LINE);
+  prober.charge(lines * SECONDS_PER_LINE + bytes * SECONDS_PER_BYTE);
   prober.record('traffic_sample', feed.refusal);
   return feed.refusal === undefined ? condense(prober, [...sightings.values()]) : undefined;
 }

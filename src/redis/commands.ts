@@ -11,6 +11,8 @@ const TABLE = createRequire(import.meta.url)('@ioredis/commands/built/commands.j
 const words = (text: string): Set<string> => new Set(text.split(' '));
 const WHOLE_READS = words('get getex getdel getset mget hgetall hvals smembers dump');
 const PLAIN_STRING_COMMANDS = words('get getex getdel getset set setex psetex setnx append');
+const COMPANIONS = words('multi exec discard unwatch select asking ping');
+const ANY_TYPE = /^(eval|fcall|sort|dump)/;
 const WRITES_THAT_REPLY = /pop|move$|^(eval|fcall|xreadgroup|xautoclaim|xclaim)/;
 const SMALL_REPLIES = /^(exists|type|p?ttl|.*len|.*card|.*count|.*ismember|hexists|zscore|z(rev)?rank|getbit)$/;
 /** Their keys follow from how many arguments there are, which a cut line no longer shows. */
@@ -60,6 +62,29 @@ export function mayReplyMuch(command: string): boolean {
   if (SMALL_REPLIES.test(name)) return false;
   return !isKnown(name) || !hasFlag(name, 'write') || WRITES_THAT_REPLY.test(name) || readsWholeValue(name);
 }
+
+const TYPE_BY_INITIAL: Record<string, string> = {
+  h: 'hash',
+  l: 'list',
+  r: 'list',
+  s: 'set',
+  z: 'zset',
+  g: 'zset',
+  x: 'stream',
+};
+
+export function worksOn(command: string, type: string): boolean {
+  return ANY_TYPE.test(command) || (type !== 'string' && TYPE_BY_INITIAL[command.charAt(0)] === type);
+}
+
+/** It may have a value among its arguments. */
+export function mayCarryValue(command: string): boolean {
+  const name = baseName(command);
+  return !isKnown(name) || hasFlag(name, 'write') || /^(eval|fcall|s?publish)/.test(name);
+}
+
+/** Sent along with other commands, whose cost it is part of. EXEC's time even includes theirs. */
+export const isCompanion = (command: string): boolean => COMPANIONS.has(command);
 
 export function slowsWithSize(command: string): boolean {
   const name = baseName(command);

@@ -1,6 +1,6 @@
 import { ADVICE, culpritOf } from '../causes/advice.js';
 import { toJson } from './format.js';
-import type { Cause, ClusterReport, Finding } from './model.js';
+import { type Cause, type ClusterReport, type Finding, silentPrimaries } from './model.js';
 
 function causeFields(cause: Cause): object {
   const { type, encoding, bytes, elements, db } = cause.facts ?? {};
@@ -23,11 +23,12 @@ function findingFields({ shard, node, resource, ratio, value, excess, crowded, s
   };
 }
 
-export function renderDiagnosisJson({ name, findings, shards, nodes }: ClusterReport): string {
+export function renderDiagnosisJson(report: ClusterReport): string {
+  const { name, findings, shards, nodes } = report;
   return toJson({
     cluster: name,
     skewed: findings.length > 0,
-    partial: findings.some(({ search }) => search.state === 'searching'),
+    partial: silentPrimaries(report).length > 0 || findings.some(({ search }) => search.state === 'searching'),
     findings: findings.map(findingFields),
     shards: shards.map(({ shard, primary, measures }) => ({ shard, primary, ...measures })),
     nodes: nodes.map(({ address, shard, role, state, problem }) => ({ node: address, shard, role, state, problem })),

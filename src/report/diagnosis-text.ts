@@ -1,7 +1,7 @@
 import { ADVICE } from '../causes/advice.js';
 import { SKEW_RESOURCES, type SkewResource } from '../skew/limits.js';
 import { formatAmount, formatCount, formatPercent } from './format.js';
-import type { ClusterReport, Finding } from './model.js';
+import { type ClusterReport, type Finding, silentPrimaries } from './model.js';
 import { paint } from './paint.js';
 import { describeCause, describeFinding, describeSearch } from './sentences.js';
 
@@ -36,7 +36,9 @@ function findingLines(finding: Finding): string[] {
   return [...lines, ...(search ? [`  ${paint('yellow', search)}`] : []), ''];
 }
 
-function allClear({ shards, threshold }: ClusterReport): string {
+function allClear(report: ClusterReport): string {
+  const { shards, threshold } = report;
+  if (silentPrimaries(report).length > 0) return 'Partial result: no skew among the shards that answered.';
   if (shards.length < 2) return 'There is only one shard, so there is nothing to compare.';
   return paint(
     'green',

@@ -127,3 +127,7 @@ export interface Finding extends Measure {
   causes: Cause[];
   search: Search;
 }
+
+/** The primaries that own slots and gave no data. */
+export const silentPrimaries = ({ nodes }: ClusterReport): NodeReport[] =>
+  nodes.filter(({ role, shard, state }) => role === 'primary' && shard !== undefined && state !== 'up');

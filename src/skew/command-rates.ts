@@ -4,25 +4,35 @@ import { Rates } from './rates.js';
 
 export type CommandRates = Map<string, CommandCounts>;
 
-/** What exporters run, which applications may run too. Redis 6.2 counts subcommands under their command. */
+/** What exporters run that applications seldom do. Redis 6.2 counts subcommands under their command. */
 const PROBE_COMMAND =
-  /^(scan|randomkey|eval(sha)?(_ro)?|memory( usage)?|object.*|cluster( (slot-stats|(count|get)keysinslot))?|slowlog.*|commandlog.*|hotkeys.*|monitor|wait|client setname|client no-touch|readonly)$/;
-/** Every probe of every exporter lies between two INFO calls, and takes less than 5 ms. */
-const PROBE_SECONDS_PER_INFO = 0.0025;
+  /^(randomkey|memory( usage)?|object.*|cluster( (slot-stats|(count|get)keysinslot))?|slowlog.*|commandlog.*|hotkeys.*|monitor|wait|client setname|client no-touch|readonly)$/;
+/** Every probe of every exporter lies between two INFO calls, and takes less than this. */
+const PROBE_SECONDS = 0.005;
+const FEWEST_KEYS_A_BATCH = 20;
 /** Fewer INFO calls a second than this are monitoring, not a flood. */
 const MONITORING_INFO_CALLS = 100;
 
 /** Takes out as much of each command as exporters can account for, whichever exporter ran it. */
 function withoutProbes(rates: CommandRates): CommandRates {
-  const infoCalls = rates.get('info')?.calls ?? 0;
+  const callsOf = (...commands: string[]): number => sumOf(commands, (command) => rates.get(command)?.calls ?? 0);
+  const [probes, sized, readOnlyScripts] = [
+    callsOf('info') / 2,
+    callsOf('memory', 'memory usage'),
+    callsOf('evalsha_ro', 'eval_ro'),
+  ];
   // A scrape sends one DBSIZE with each INFO, and at most one CLUSTER NODES.
-  const scrapes = Math.min(infoCalls, rates.get('dbsize')?.calls ?? 0);
-  const walkCalls = sumOf(['scan', 'memory', 'memory usage'], (command) => rates.get(command)?.calls ?? 0);
+  const scrapes = Math.min(callsOf('info'), callsOf('dbsize'));
+  const batches = Math.min(probes, readOnlyScripts + sized / FEWEST_KEYS_A_BATCH);
+  // A walk uses plain EVAL only where it cannot have EVAL_RO.
+  const walkCommand = readOnlyScripts > 0 ? /^(scan|eval(sha)?_ro)$/ : /^(scan|eval(sha)?)$/;
+  const timingCalls = 2 * (sized + callsOf('scan'));
   for (const [command, { calls, seconds }] of rates) {
     let ours = 0;
-    if (PROBE_COMMAND.test(command)) ours = (infoCalls * PROBE_SECONDS_PER_INFO) / seconds;
+    if (PROBE_COMMAND.test(command)) ours = (probes * PROBE_SECONDS) / seconds;
+    else if (walkCommand.test(command)) ours = batches === 0 ? 0 : (batches * PROBE_SECONDS) / seconds;
     else if (command === 'dbsize' || command === 'cluster nodes') ours = (scrapes + 1) / calls;
-    else if (command === 'info') ours = (scrapes + 2 * walkCalls + MONITORING_INFO_CALLS) / calls;
+    else if (command === 'info') ours = (scrapes + timingCalls + MONITORING_INFO_CALLS) / calls;
     if (ours < 1) rates.set(command, { calls: calls * (1 - ours), seconds: seconds * (1 - ours) });
     else rates.delete(command);
   }

@@ -7,6 +7,8 @@ export type Counts = Partial<Record<Counter, number>>;
 
 const COUNTERS = ['cpuSeconds', 'bytesIn', 'bytesOut', 'commands', 'evictions', 'oomErrors'] as const;
 
+const isNetwork = (name: Counter): boolean => name === 'bytesIn' || name === 'bytesOut';
+
 export function hasRestarted(before: Reading, after: Reading): boolean {
   return before.runId !== after.runId || (after.runId === undefined && (after.uptime ?? 0) < (before.uptime ?? 0));
 }
@@ -25,14 +27,13 @@ function replicationGrowth(before: Reading, after: Reading): Counts | undefined 
 /** How much each counter grew, without replication. Unknown after CONFIG RESETSTAT. */
 function growthBetween(before: Reading, after: Reading): [Counter, number][] | undefined {
   const replication = replicationGrowth(before, after);
-  if (!replication) return undefined;
   const growth: [Counter, number][] = [];
   for (const name of COUNTERS) {
     const [was, is] = [before.counters[name], after.counters[name]];
     if (was === undefined || is === undefined) continue;
     // System and user time are rounded apart, so their sum can dip by a microsecond.
     if (is < was - 1e-5) return undefined;
-    growth.push([name, is - was - (replication[name] ?? 0)]);
+    if (replication || !isNetwork(name)) growth.push([name, is - was - (replication?.[name] ?? 0)]);
   }
   return growth;
 }
@@ -42,21 +43,21 @@ export class NodeCounters {
   totals: Counts = {};
   /** Per second, and without the exporter's own work. */
   rates = new Map<Counter, number>();
-  private window: Rates<Counter>;
+  /** Network counters have a window of their own, since only they are unknown during a full sync. */
+  private windows: Rates<Counter>[] = [];
   private last?: { at: number; reading: Reading; own: Counts };
   /** May dip where replication is estimated from the offset, which runs ahead of what was sent. */
   private sums: Counts = {};
 
-  constructor(private readonly windowSeconds: number) {
-    this.window = new Rates(windowSeconds);
-  }
+  constructor(private readonly windowSeconds: number) {}
 
   /** `at` is our own monotonic clock, in seconds. `own` are the running totals of our own work. */
   record(at: number, reading: Reading, own: Counts): void {
     const { last } = this;
     this.last = { at, reading, own };
     if (!last || hasRestarted(last.reading, reading) || last.reading.loading) {
-      [this.window, this.sums, this.totals] = [new Rates(this.windowSeconds), {}, {}];
+      this.windows = [new Rates(this.windowSeconds), new Rates(this.windowSeconds)];
+      [this.sums, this.totals] = [{}, {}];
     } else {
       this.addInterval(last, at, reading, own);
     }
@@ -70,7 +71,7 @@ export class NodeCounters {
       totals[name] = Math.max(this.totals[name] ?? 0, this.sums[name]);
     }
     this.totals = totals;
-    this.rates = this.window.current();
+    this.rates = new Map(this.windows.flatMap((window) => [...window.current()]));
   }
 
   private addInterval(last: NonNullable<NodeCounters['last']>, at: number, reading: Reading, own: Counts): void {
@@ -78,12 +79,16 @@ export class NodeCounters {
     // The server's clock is free of network delay, but may be stepped.
     const [ours, theirs] = [at - last.at, (reading.serverTime ?? NaN) - (last.reading.serverTime ?? NaN)];
     const seconds = theirs > 0 && Math.abs(theirs - ours) < 1 ? theirs : ours;
-    if (!growth || seconds <= 0) return this.window.expire(at);
-    for (const [name, amount] of growth) this.sums[name] = (this.sums[name] ?? 0) + amount;
-    this.window.add(
-      at,
-      seconds,
-      growth.map(([name, amount]) => [name, amount - ((own[name] ?? 0) - (last.own[name] ?? 0))]),
-    );
+    for (const [name, amount] of growth ?? []) this.sums[name] = (this.sums[name] ?? 0) + amount;
+    for (const [index, window] of this.windows.entries()) {
+      const part = growth?.filter(([name]) => Number(isNetwork(name)) === index) ?? [];
+      if (part.length === 0 || seconds <= 0) window.expire(at);
+      else
+        window.add(
+          at,
+          seconds,
+          part.map(([name, amount]) => [name, amount - ((own[name] ?? 0) - (last.own[name] ?? 0))]),
+        );
+    }
   }
 }

@@ -1,9 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../errors.js';
-import type { ClusterReport } from '../report/model.js';
+import { type ClusterReport, silentPrimaries } from '../report/model.js';
 import type { Watcher } from './watcher.js';
 
 const POLL_MS = 50;
+const [RETRIES, RETRY_MS] = [3, 500];
+
+const isComplete = (report: ClusterReport): boolean =>
+  silentPrimaries(report).length === 0 && report.shards.every(({ measures }) => measures.cpu || !measures.memory);
 
 /** Measures for one window, then looks for causes until every search has ended or `interrupt` comes. */
 export async function diagnose(
@@ -20,11 +24,11 @@ export async function diagnose(
   }
   if (interrupt.aborted)
     throw new UserError('Interrupted while measuring, so there is no result. A shorter --window is quicker.');
-  const { problem, shards, nodes } = await watcher.read();
-  const silent = nodes.find(({ role, shard, state }) => role === 'primary' && shard !== undefined && state !== 'up');
-  if (problem !== undefined) throw new UserError(problem);
-  if (silent && shards.length < 2)
-    throw new UserError(`No two shards can be compared. Cannot use ${silent.address}: ${silent.problem}.`);
+  let closing = await watcher.read();
+  // The shard that is too busy to answer may be the very one that is skewed.
+  for (let retries = 0; retries < RETRIES && !isComplete(closing); retries++)
+    closing = await sleep(RETRY_MS).then(() => watcher.read());
+  if (closing.problem !== undefined) throw new UserError(closing.problem);
   await watcher.sample();
   // No further reading is taken, so the search's own load cannot show up as skew.
   watcher.investigate();

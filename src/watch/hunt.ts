@@ -129,7 +129,11 @@ export class Hunt {
       if (await this.lookAtSlots([slotOfKey(walked.tag)])) continue;
       const known = this.ledger.tags.find(({ tag }) => tag === walked.tag);
       if (walked.bytes > (known?.bytes ?? 0))
-        this.ledger.noteTag({ ...walked, keys: Math.max(walked.keys, known?.keys ?? 0), isWalked: true });
+        this.ledger.noteTag({
+          ...walked,
+          keys: Math.max(walked.keys, known?.keys ?? 0),
+          walked: { at: Date.now(), usedMemory: this.node.prober.reading?.usedMemory ?? 0 },
+        });
     }
   }
 

@@ -50,8 +50,8 @@ async function sized({ prober }: WatchedNode, ranking: RankedKey[] | undefined):
 const SOURCES: Source[] = [
   async (node, { rateWindowMs }) => sized(node, await loggedKeys(node.prober, rateWindowMs / 1000)),
   async (node) => sized(node, await rankHotKeys(node.prober)),
-  async ({ prober, counters }, { trafficSampling }) => {
-    const sightings = trafficSampling ? await sampleTraffic(prober, counters.rates) : undefined;
+  async ({ prober, counters, commands }, { trafficSampling }) => {
+    const sightings = trafficSampling ? await sampleTraffic(prober, counters.rates, commands.rates) : undefined;
     return sightings && { sightings };
   },
   async (node) => sized(node, await rankBySlot(node.prober)),

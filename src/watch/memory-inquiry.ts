@@ -61,6 +61,11 @@ export class MemoryInquiry implements Inquiry {
       this.round = { own: new Hunt(scene.node, excess, this.suspects), peer, onPeer: huntOnPeer(peer, excess), excess };
     }
     const { round } = this;
+    // The walk on the skewed node may have taken an hour, and does not begin again for the loss of a peer.
+    if (!round.ended && (!scene.peers.includes(round.peer) || round.onPeer.ledger !== round.peer.ledger)) {
+      round.peer = referencePeer(scene) ?? round.peer;
+      round.onPeer = huntOnPeer(round.peer, round.excess);
+    }
     const hunts = round.ended ? [] : this.huntsNeeded(round, scene);
     await Promise.all(hunts.map((hunt) => hunt.step()));
     if (round.ended) await round.own.lookCloser();
@@ -96,12 +101,10 @@ export class MemoryInquiry implements Inquiry {
     return peerMayHide > scene.skew.excess ? [own, onPeer] : [own];
   }
 
-  private isOutdated({ own, peer, onPeer, excess, ended }: Round, { node, peers, skew }: Scene): boolean {
+  private isOutdated({ own, excess, ended }: Round, { node, skew }: Scene): boolean {
     if (own.ledger !== node.ledger) return true;
     const explained = explainedShare(this.causes);
-    const peerIsGone = !peers.includes(peer) || onPeer.ledger !== peer.ledger;
-    if (!ended) return peerIsGone;
-    if (explained >= ENOUGH_EXPLAINED) return false;
+    if (!ended || explained >= ENOUGH_EXPLAINED) return false;
     const rest = Date.now() - ended.at;
     if (skew.crowded && rest < CROWDED_REST * (ended.at - own.startedAt)) return false;
     const hasChanged = Math.abs(skew.excess / excess - 1) > CHANGED || ended.explained - explained > CHANGED;

@@ -9,7 +9,8 @@ import { asText } from '../redis/reply.js';
 import type { WatchedNode } from './node.js';
 
 export const KEYS_SHOWN = 3;
-const KEYS_A_ROUND = 100;
+const [KEYS_AT_FIRST, KEYS_A_ROUND, KEYS_REMEASURED] = [200, 50, 8];
+const WALKED_TAG_MS = 3_600_000;
 const TAGS_REMEASURED = 3;
 
 export const slotOfKey = (key: Key): number => slotOf(keyToBytes(key));
@@ -37,9 +38,9 @@ export async function measureSlot({ prober, ledger }: WatchedNode, slot: number)
   for (const listed of totalsByTag(sized)) {
     const facts = names.length === total ? listed : extrapolate(listed, total / names.length, ledger);
     // A walk may have found large keys beyond the listed ones. Its total holds while the slot keeps its keys.
-    const known = earlier.find(({ tag, isWalked }) => tag === facts.tag && isWalked && names.length < total);
-    const walked = known && known.bytes * Math.min(1, facts.keys / known.keys);
-    const better = walked && walked > facts.bytes ? { bytes: walked, isWalked: true } : {};
+    const known = earlier.find(({ tag, walked }) => tag === facts.tag && walked && names.length < total);
+    const bytes = known && known.bytes * Math.min(1, facts.keys / known.keys);
+    const better = bytes && bytes > facts.bytes ? { bytes, walked: known.walked } : {};
     ledger.noteTag({ ...facts, ...better, slotKeys: total });
   }
   return names.length === total;
@@ -51,9 +52,9 @@ function extrapolate({ tag, keys, bytes }: MeasuredTag, scale: number, ledger: L
   return { tag, keys: keys * scale, bytes: keys * scale * (sampled ? sampled.bytes / sampled.keys : bytes / keys) };
 }
 
-export async function remeasureKeys({ prober, ledger }: WatchedNode): Promise<void> {
-  for (const db of new Set(ledger.keys.map((entry) => entry.db))) {
-    const asked = new Set(ledger.keys.filter((entry) => entry.db === db));
+export async function remeasureKeys({ prober, ledger }: WatchedNode, keys = ledger.keys): Promise<void> {
+  for (const db of new Set(keys.map((entry) => entry.db))) {
+    const asked = new Set(keys.filter((entry) => entry.db === db));
     const sized = await measureKeys(
       prober,
       [...asked].map(({ key }) => key),
@@ -66,7 +67,13 @@ export async function remeasureKeys({ prober, ledger }: WatchedNode): Promise<vo
 }
 
 /** A slot with many keys is sized again only once their number has changed. */
-async function remeasureTag(node: WatchedNode, { tag, slotKeys = 0 }: MeasuredTag): Promise<void> {
+async function remeasureTag(node: WatchedNode, { tag, bytes, walked, slotKeys = 0 }: MeasuredTag): Promise<void> {
+  // Where slots cannot be listed, only another walk can tell. That is due once the tag may have gone.
+  if (walked && (!node.prober.slots || node.prober.isRefused('slot_keys'))) {
+    const freed = walked.usedMemory - (node.reading?.usedMemory ?? Infinity);
+    if (freed > bytes / 3 || Date.now() - walked.at > WALKED_TAG_MS) node.ledger.measuredTags.delete(tag);
+    return;
+  }
   const slot = slotOfKey(tag);
   const count = slotKeys > KEYS_A_ROUND ? await countKeys(node.prober, slot) : undefined;
   if (count === undefined || Math.abs(count / slotKeys - 1) > 0.05) await measureSlot(node, slot);
@@ -74,8 +81,14 @@ async function remeasureTag(node: WatchedNode, { tag, slotKeys = 0 }: MeasuredTa
 
 export async function keepUp(node: WatchedNode): Promise<void> {
   const { ledger, prober } = node;
-  await remeasureKeys(node);
-  await sampleKeys(node, KEYS_A_ROUND);
+  const [shown, ledgerSize] = [
+    ledger.keys.filter((entry, rank) => rank < KEYS_REMEASURED || entry.isCloselyMeasured),
+    ledger.keys.length,
+  ];
+  await remeasureKeys(node, shown);
+  // Those that move up in place of keys that have gone may be gone too.
+  if (ledger.keys.length < ledgerSize) await remeasureKeys(node);
+  await sampleKeys(node, ledger.sample ? KEYS_A_ROUND : KEYS_AT_FIRST);
   for (const facts of [...ledger.measuredTags.values()].slice(0, TAGS_REMEASURED)) await remeasureTag(node, facts);
   for (const entry of ledger.keys.slice(0, KEYS_SHOWN)) {
     if (entry.type === undefined) await addTypes(prober, [entry]);

@@ -112,7 +112,11 @@ test('diagnose exits 0 on a balanced cluster, and says which node it left out', 
     stdout: expect.stringContaining('No skew'),
   });
   await target.primary(2).kill();
-  expect((await runCli(['diagnose', target.url, ...QUICK])).stdout).toContain(`Left out ${target.primary(2).address}`);
+  expect(await runCli(['diagnose', target.url, ...QUICK])).toMatchObject({
+    status: 2,
+    stdout: expect.stringContaining(`Left out ${target.primary(2).address}`),
+    stderr: expect.stringContaining('Skew cannot be ruled out'),
+  });
   for (const command of ['keys', 'plan'])
     expect(await runCli([command, target.url])).toMatchObject({ status: 2, stdout: '' });
 });

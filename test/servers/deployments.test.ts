@@ -213,6 +213,8 @@ test('a list of plain servers counts and searches all their databases', async ()
     redis_node: owners[1].address,
   });
   expect(scrape.all('node_keys').reduce((sum, series) => sum + series.value, 0)).toBe(18_001);
+  await owners[2].call('FLUSHALL');
+  await exporter.scrapeUntil('the tag to vanish', ({ text }) => !text.includes('{mylist}'));
 });
 
 test('one cluster that is down leaves the other alone, and a reload keeps the old config if the new one is bad', async () => {

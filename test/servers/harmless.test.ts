@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { runCli } from '../../scripts/lab/exporter.js';
 import { drive, fill, fillEvenly, hammer, MiB, plantKey, plantReferenceCase, value } from '../../scripts/lab/plant.js';
 import { until } from '../../scripts/lab/process.js';
 import { mainServers } from '../../scripts/lab/programs.js';
@@ -203,4 +204,31 @@ test('a second big key is found while the first is still there', async () => {
   await plantKey(target, key, 'string', 20 * MiB);
   const scrape = await named(exporter, 'big_key', key);
   expect(scrape.value('cause_share', { culprit: 'mylist' })).toBeLessThan(0.4);
+});
+
+test('a key that is slow to size makes sampling back off', async () => {
+  const target = await cluster({ shards: 1 });
+  const node = target.primary(0);
+  await fill(target, 150_000, (n) => ['XGROUP', 'CREATE', 'events', `group-${n}`, '$', 'MKSTREAM']);
+  const sizingSeconds = async () =>
+    Number(/cmdstat_memory[^:]*:calls=\d+,usec=(\d+)/.exec(await node.client.info('commandstats'))[1]) / 1e6;
+  const exporter = await watch(target, '--rate.window', '200ms');
+  await exporter.scrapeUntil('a sample', (scrape) =>
+    scrape.value('big_key_bytes', { key: 'events', key_type: 'stream' }),
+  );
+  const once = await sizingSeconds();
+  await sleep(3000);
+  // Without backing off, the key would have been sized 30 more times.
+  expect(await sizingSeconds()).toBeLessThan(6 * once + 0.003 * 3);
+});
+
+test('without scripts, round trips grow with batches and not with keys', async () => {
+  const target = await cluster({ shards: 1 });
+  const node = target.primary(0);
+  await fillEvenly(target, 100_000, 10);
+  await node.call('ACL', 'SETUSER', 'plain', 'on', 'nopass', '~*', '+@all', '-@scripting');
+  const before = await node.info('total_reads_processed');
+  const { stdout } = await runCli(['keys', target.url, '--redis.user', 'plain', '--scan.budget', '1']);
+  expect(stdout).toMatch(/^100,000 keys/);
+  expect((await node.info('total_reads_processed')) - before).toBeLessThan(100_000 / 20);
 });

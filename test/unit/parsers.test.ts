@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { formatAddress, parseServerUrls } from '../../src/config/address.js';
 import { parseDuration, parseSize } from '../../src/config/units.js';
 import { countSlots, parseClusterNodes } from '../../src/redis/cluster-nodes.js';
+import { ClusterTopology } from '../../src/redis/cluster-topology.js';
 import { toInvocation } from '../../src/redis/commands.js';
 import { parseCommandStats, parseInfo, parseKeySizes } from '../../src/redis/info.js';
 import { MonitorFeed } from '../../src/redis/monitor-feed.js';
@@ -93,6 +94,32 @@ describe('CLUSTER NODES', () => {
       ['::1', 7001, 'node-b.example', undefined, 808],
       ['', 0, undefined, id(1), 0],
       ['10.0.0.5', 7004, undefined, id(2), 0],
+    ]);
+  });
+
+  test('lost and failed nodes are never dialled, and the map goes by hostname or IP', async () => {
+    const text = [
+      `${id(1)} :7000@17000 myself,master - 0 0 1 connected 0-99`,
+      `${id(2)} 10.0.0.2:7000@17000,b.example master - 0 0 2 connected 100-199`,
+      `${id(3)} 10.0.0.3:7000@17000,c.example master - 0 0 3 connected 200-299`,
+      `${id(4)} :0@0 master,noaddr - 0 0 4 disconnected 300-399`,
+      `${id(5)} :0@0 slave,fail,noaddr ${id(1)} 0 0 1 disconnected`,
+      `${id(6)} 10.0.0.6:7000@17000 master,fail - 0 0 1 disconnected`,
+    ].join('\n');
+    const addressMap = {
+      'b.example:7000': { host: 'forward', port: 2 },
+      '10.0.0.3:7000': { host: 'forward', port: 3 },
+    };
+    const asked = { endpoint: { host: 'seed', port: 1 }, send: async () => [Buffer.from(text)] };
+    const members = await new ClusterTopology({ servers: [], addressMap }, 1000).members([asked]);
+    expect(
+      members.map(({ address, shard, endpoint }) => [address, shard, endpoint && formatAddress(endpoint)]),
+    ).toEqual([
+      ['seed:7000', '99', 'seed:7000'],
+      ['b.example:7000', '199', 'forward:2'],
+      ['c.example:7000', '299', 'forward:3'],
+      ['44444444:0', '399', undefined],
+      ['10.0.0.6:7000', undefined, undefined],
     ]);
   });
 

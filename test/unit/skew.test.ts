@@ -99,6 +99,14 @@ describe('rates', () => {
     );
   });
 
+  test('on Redis 6.2 a full sync hides the network rates and no others', () => {
+    const counters = new NodeCounters(60);
+    const syncing = (n) =>
+      reading(n * 100, `total_net_output_bytes:${n * 1e9}\r\nconnected_slaves:1\r\nslave0:ip=a,state=send_bulk`);
+    for (const n of [0, 1]) counters.record(n, syncing(n), {});
+    expect([...counters.rates]).toEqual([['commands', 100]]);
+  });
+
   test('one reading gives no rate, and a burst leaves with the window', () => {
     const counters = new NodeCounters(60);
     const rates = [0, 6000, 6000, 6000, 6000, 6000].map((total, n) => {
@@ -121,6 +129,8 @@ describe('rates', () => {
       'scan',
       'cluster nodes',
     ]);
+    expect(after({ info: [90, 0.01], evalsha: [100, 0.2], scan: [10, 0.1] })).toEqual(['evalsha', 'scan']);
+    expect(after({ ...hunt, evalsha: [100, 0.1] })).toEqual(['evalsha']);
     expect(after({ info: [2000, 0.3] })).toEqual(['info']);
   });
 });
