@@ -45,7 +45,8 @@ const ABOUT_THE_REQUEST = /already in progress/;
 const CLOCK: Request = ['INFO', 'cpu'];
 /** Reading and writing the socket, which lie outside the two clock readings. */
 const SOCKET_SECONDS = 40e-6;
-const PROXIED_REQUEST_SECONDS = 3e-6;
+/** A proxy may run the two clock readings side by side. */
+const LEAST_REQUEST_SECONDS = 0.5e-6;
 /** Traffic is charged at this rate, which keeps a default hunt under half of the default bandwidth floor. */
 const BYTES_PER_SECOND_OF_WORK = 24 * 2 ** 20;
 
@@ -129,19 +130,17 @@ export class Prober {
   private async timed(requests: Request[]): Promise<Reply[]> {
     await this.budget.ready(this.signal);
     await this.link.prepareProbe();
-    const { usage, isProxied } = this.link;
+    const { usage } = this.link;
     const [startedAt, bytesBefore] = [performance.now(), usage.bytesIn + usage.bytesOut];
-    const replies = await this.link.probe(isProxied ? requests : [CLOCK, ...requests, CLOCK]);
+    const replies = await this.link.probe([CLOCK, ...requests, CLOCK]);
     const roundTrip = (performance.now() - startedAt) / 1000;
-    const [before, after] = isProxied
-      ? []
-      : [replies.shift(), replies.pop()].map((reply) => parseProcessCpu(asText(reply) ?? ''));
-    const cpu =
-      before !== undefined && after !== undefined && after > before ? after - before + SOCKET_SECONDS : roundTrip;
+    const [before = NaN, after = NaN] = [replies.shift(), replies.pop()].map((reply) =>
+      parseProcessCpu(asText(reply) ?? ''),
+    );
     this.quickestTrip = Math.min(this.quickestTrip, roundTrip);
-    // Behind a proxy there is only the round trip, and the quickest one so far stands for the network's part in it.
-    const proxied = Math.max(roundTrip - this.quickestTrip, requests.length * PROXIED_REQUEST_SECONDS);
-    this.lastCost = Math.min(roundTrip, isProxied ? proxied : cpu);
+    // Where a proxy hides the CPU, the quickest round trip so far stands for the network's part in this one.
+    const work = after > before ? after - before : roundTrip - this.quickestTrip;
+    this.lastCost = Math.min(roundTrip, SOCKET_SECONDS + Math.max(work, requests.length * LEAST_REQUEST_SECONDS));
     this.charge(this.lastCost, usage.bytesIn + usage.bytesOut - bytesBefore);
     return replies;
   }

@@ -73,14 +73,17 @@ export async function tairProxy(shards: Server[], password: string) {
   }
   const address = await listener((socket) => {
     let [pending, written] = ['', Promise.resolve(true)];
-    socket.setEncoding('latin1').on('data', (text: string) => {
-      pending += text;
-      for (let taken = takeRequest(pending); taken; taken = takeRequest(pending)) {
-        pending = taken.rest;
-        const reply = answer(taken.args).catch((error) => error);
-        written = written.then(async () => socket.write(encode(await reply), 'latin1'));
-      }
-    });
+    socket
+      .setNoDelay()
+      .setEncoding('latin1')
+      .on('data', (text: string) => {
+        pending += text;
+        for (let taken = takeRequest(pending); taken; taken = takeRequest(pending)) {
+          pending = taken.rest;
+          const reply = answer(taken.args).catch((error) => error);
+          written = written.then(async () => socket.write(encode(await reply), 'latin1'));
+        }
+      });
   });
   return { address, unknown };
 }
