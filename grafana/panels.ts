@@ -58,7 +58,7 @@ export function stat(text: PanelText, unit: Unit, expr: string, name?: string): 
     .thresholds(thresholds('text'));
 }
 
-export const SHARD_NAME = 'Shard {{shard}}';
+const SHARD_NAME = 'Shard {{shard}}';
 
 /** The legend is a table with the highest line first, and the tooltip names one line: both hold up at 100 shards. */
 export function graph(text: PanelText, unit: Unit, expr: string, name = SHARD_NAME): GraphBuilder {

@@ -25,7 +25,7 @@ export function choice(flags: string, description: string, words: readonly [stri
   return flag(flags, `${description}: ${words.join(', ')}`, parse, words[0]);
 }
 
-export function numberWhere(isValid: (value: number) => boolean, wanted: string): (text: string) => number {
+function numberWhere(isValid: (value: number) => boolean, wanted: string): (text: string) => number {
   return (text) => {
     const value = text.trim() === '' ? NaN : Number(text);
     if (Number.isFinite(value) && isValid(value)) return value;

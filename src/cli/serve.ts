@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { parseAddress } from '../config/address.js';
 import { UserError } from '../errors.js';
 import type { ListenAddress } from '../http/server.js';
+import { KEY_NAME_STYLES } from '../keys/name.js';
 import { choice, connectionFlags, durationBetween, flag, limitFlags, trafficSamplingFlag } from './flags.js';
 import type { ServeFlags } from './serve-action.js';
 
@@ -27,7 +28,7 @@ export function serveCommand(): Command {
     ),
     new Option('--web.config.file <file>', 'TLS and basic auth, in exporter-toolkit’s format'),
     flag('--rate.window <duration>', 'the time that rates trail over', durationBetween('200ms', '1h'), '60s'),
-    choice('--key-names <style>', 'how keys appear in metrics, the log and the page', ['masked', 'plain', 'hidden']),
+    choice('--key-names <style>', 'how keys appear in metrics, the log and the page', KEY_NAME_STYLES),
     trafficSamplingFlag(),
     ...limitFlags(),
   ];

@@ -52,7 +52,7 @@ export function readSmallFile(path: string, what: string): string {
 /** Read afresh each time, so that a rotated secret is picked up. */
 export function readPassword({ password, passwordFile }: Access): string | undefined {
   if (passwordFile === undefined) return password;
-  const text = readSmallFile(passwordFile, 'password file').replace(/[\r\n]+$/, '');
+  const text = readSmallFile(passwordFile, 'password file').replace(/[\r\n]\s*$/, '');
   if (text === '') throw new UserError(`The password file ${passwordFile} is empty. Put the password in it.`);
   return text;
 }

@@ -55,12 +55,15 @@ export function readWebFile(path: string): WebConfig {
     mapping({
       tls_server_config: tls.transform(located(toOptions)).optional(),
       http_server_config: mapping({ headers }).optional(),
-      basic_auth_users: z.record(z.string(), bcryptHash).default({}),
+      basic_auth_users: z.record(z.string(), bcryptHash).optional(),
     }),
   );
+  // A file that was emptied by accident must not open the door.
+  if (Object.keys(config).length === 0)
+    throw new UserError(`The web config ${path} is empty. Fill it in, or leave out --web.config.file.`);
   return {
     tls: config.tls_server_config,
-    users: new Map(Object.entries(config.basic_auth_users)),
+    users: new Map(Object.entries(config.basic_auth_users ?? {})),
     headers: config.http_server_config?.headers ?? {},
   };
 }

@@ -62,13 +62,13 @@ export function readYamlFile<Out>(path: string, schema: z.ZodType<Out>): Out {
   const lineCounter = new LineCounter();
   // The failsafe schema keeps `name: 2024` and `name: no` as text. Pretty errors would quote lines with passwords.
   const options = { lineCounter, schema: 'failsafe', merge: true, prettyErrors: false, logLevel: 'error' } as const;
-  const document = parseDocument(readSmallFile(path, 'config file'), options);
+  const document = parseDocument(readSmallFile(path, 'config file').replace(/\r\n?/g, '\n'), options);
   const at = (offset: number): string => `${path}:${lineCounter.linePos(offset).line || 1}`;
   const [syntaxError] = document.errors;
   if (syntaxError) {
     const kind = syntaxError.code.toLowerCase().replaceAll('_', ' ');
     throw new UserError(
-      `${at(syntaxError.pos[0])}: This is not valid YAML (${kind}). Check indentation, brackets and quotes.`,
+      `${at(syntaxError.pos[0])}: This is not valid YAML (${kind}). Check indentation, brackets, quotes, and for non-breaking spaces.`,
     );
   }
   const result = schema.safeParse(document.toJS() ?? {}, { error: wrongKind });

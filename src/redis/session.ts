@@ -82,7 +82,8 @@ export class Session {
     const replies = await this.send([...login, ...setup]);
     const [verdict] = replies.splice(0, login.length);
     if (verdict instanceof Refusal && !/without any password|no password is set/.test(verdict.text)) {
-      throw refusalProblem('AUTH', verdict);
+      const hint = password === password?.trim() ? '' : '. Note that the password begins or ends with white space';
+      throw new UserError(refusalProblem('AUTH', verdict).message + hint);
     }
     return replies;
   }

@@ -4,7 +4,7 @@ export interface Comparison {
 }
 
 /** For each value, the median of all the others. Empty for fewer than two values. */
-export function peerMedians(values: number[]): number[] {
+function peerMedians(values: number[]): number[] {
   if (values.length < 2) return [];
   const sorted = values.toSorted((a, b) => a - b);
   const others = values.length - 1;

@@ -34,7 +34,7 @@ export function comparedMemory({ usedMemory, replicationMemory }: Reading): numb
   return usedMemory === undefined ? undefined : Math.max(0, usedMemory - replicationMemory);
 }
 
-export function valueOf(resource: Resource, { reading, rates }: NodeState): number | undefined {
+function valueOf(resource: Resource, { reading, rates }: NodeState): number | undefined {
   if (resource === 'memory') return comparedMemory(reading);
   if (resource === 'keys') return reading.keys;
   if (resource !== 'bandwidth') return rates.get(resource === 'cpu' ? 'cpuSeconds' : resource);

@@ -1,5 +1,6 @@
 import { explainedShare, explainLoad } from '../causes/explain.js';
-import { estimateLoads, type LoadFigures, loadStandouts } from '../causes/loads.js';
+import { estimateLoads, loadStandouts } from '../causes/load/estimate.js';
+import type { LoadFigures } from '../causes/load/model.js';
 import type { Load, LoadCase } from '../causes/rule.js';
 import { loggedKeys } from '../probes/command-logs.js';
 import { rankHotKeys } from '../probes/hotkeys.js';

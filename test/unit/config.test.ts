@@ -93,6 +93,7 @@ test.for([
   ['tls_server_config: { cert_file: a, key_file: b, cipher_suites: [x] }', 'Unknown key cipher_suites'],
   ['tls_server_config: { cert_file: a, key_file: b, client_ca_file: c }', 'go together'],
   ['basic_auth_users: { alice: hunter2 }', 'Give a bcrypt hash'],
+  ['# nothing', 'is empty'],
 ])('the web config refuses %s', ([text, message]) => {
   expect(() => readWebFile(file('web.yml', text))).toThrow(message);
 });
