@@ -21,6 +21,13 @@ const CULPRITS: [KeyType, number][] = [
   ['set', 1000],
 ];
 
+/** A string cannot be that large. */
+const LARGE_CULPRITS: typeof CULPRITS = [
+  ['hash', 3000],
+  ['list', 2000],
+  ['zset', 3000],
+];
+
 function buildNamed(name: string): ServerBuild {
   const build = mainServers().find((candidate) => candidate.name === name);
   if (!build) throw new Error(`This benchmark needs ${name}. Install micromamba.`);
@@ -84,27 +91,27 @@ async function withBigKey<T>(
 ): Promise<T> {
   const node = cluster.primary(0);
   await node.call('DEL', key);
-  await plantKey(
-    cluster,
-    key,
-    type,
-    Math.min(400e6, 0.6 * (await cluster.primary(1).info('used_memory'))),
-    elementBytes,
-  );
+  await plantKey(cluster, key, type, 0.6 * (await cluster.primary(1).info('used_memory')), elementBytes);
   return work().finally(() => node.call('DEL', key));
 }
 
-async function bigKeyRows(cluster: Cluster, where: string, goal: number, ...flags: string[]): Promise<Row[]> {
-  const keys = await keysAlongWalk(cluster.primary(0), CULPRITS.length);
+async function bigKeyRows(
+  cluster: Cluster,
+  where: string,
+  goal: number,
+  culprits = CULPRITS,
+  ...flags: string[]
+): Promise<Row[]> {
+  const keys = await keysAlongWalk(cluster.primary(0), culprits.length);
   const costOf = await meter(cluster.servers);
   const ours: Cost[] = [];
-  for (const [index, culprit] of CULPRITS.entries()) {
+  for (const [index, culprit] of culprits.entries()) {
     const key = keys[index] ?? '';
     ours.push(await withBigKey(cluster, key, culprit, () => costOf(() => diagnoseNames(cluster, key, ...flags))));
   }
   console.error(
     where,
-    ours.map(({ cpuSeconds }, index) => `${CULPRITS[index]?.[0]} ${cpuSeconds.toFixed(3)} s`).join(', '),
+    ours.map(({ cpuSeconds }, index) => `${culprits[index]?.[0]} ${cpuSeconds.toFixed(3)} s`).join(', '),
   );
   const peer = await costOf(() => redisCli(cluster.primary(0), '--memkeys'));
   return [
@@ -199,7 +206,7 @@ export async function benchLargeHunts(): Promise<Row[]> {
   ] as const) {
     const cluster = await filled(name, 2, 10 * KEYS_A_NODE);
     rows.push(
-      ...(await bigKeyRows(cluster, `${name}, ten times the keys`, goal, '--scan.budget', '1', '--threshold', '1.05')),
+      ...(await bigKeyRows(cluster, `${name}, ten times the keys`, goal, LARGE_CULPRITS, '--scan.budget', '1')),
     );
     await cluster.stop();
   }

@@ -152,6 +152,8 @@ export class Cluster {
   /** Moves slots with their keys, as `redis-cli --cluster reshard` does. */
   async moveSlots(slots: number[], target: Server): Promise<void> {
     const targetId = await target.id();
+    const password = this.options.client?.password;
+    const auth = password ? ['AUTH', password] : [];
     for (const slot of slots) {
       const source = this.owners[slot] as Server;
       await target.call('CLUSTER', 'SETSLOT', slot, 'IMPORTING', await source.id());
@@ -159,7 +161,7 @@ export class Cluster {
       for (;;) {
         const keys = (await source.client.callBuffer('CLUSTER', 'GETKEYSINSLOT', slot, 1000)) as Buffer[];
         if (keys.length === 0) break;
-        await source.call('MIGRATE', '127.0.0.1', target.port, '', 0, 30_000, 'KEYS', ...keys);
+        await source.call('MIGRATE', '127.0.0.1', target.port, '', 0, 30_000, ...auth, 'KEYS', ...keys);
       }
       for (const server of [target, source]) await server.call('CLUSTER', 'SETSLOT', slot, 'NODE', targetId);
       this.owners[slot] = target;
