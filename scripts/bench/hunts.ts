@@ -92,6 +92,8 @@ async function withBigKey<T>(
   const node = cluster.primary(0);
   await node.call('DEL', key);
   await plantKey(cluster, key, type, 0.6 * (await cluster.primary(1).info('used_memory')), elementBytes);
+  // A key that is in the slow log is found at once, and that is not what is being measured.
+  await node.call('SLOWLOG', 'RESET');
   return work().finally(() => node.call('DEL', key));
 }
 

@@ -248,10 +248,15 @@ export const SCENARIOS = {
     expected: [cpu('expensive_command', 'scan')],
     traffic: drive(cluster.primary(0), 200, () => ['SCAN', 0, 'MATCH', 'nothing:*', 'COUNT', 10_000]),
   })),
-  'topology-requests': withKeys(async (cluster) => ({
-    expected: [cpu('expensive_command', 'cluster slots')],
-    traffic: together([background(cluster), hammer(cluster.primary(0), ['CLUSTER', 'SLOTS'])]),
-  })),
+  'topology-requests': withKeys(async (cluster) => {
+    // Redis 6.2 counts no subcommands, and hides CLUSTER from MONITOR.
+    await cluster.primary(0).id();
+    const showsSubcommands = (await cluster.primary(0).client.info('commandstats')).includes('cluster|');
+    return {
+      expected: [cpu('expensive_command', showsSubcommands ? 'cluster slots' : 'cluster')],
+      traffic: together([background(cluster), hammer(cluster.primary(0), ['CLUSTER', 'SLOTS'])]),
+    };
+  }),
   'hot-key-and-big-key': withKeys(async (cluster) => {
     await plantKey(cluster, 'mylist', 'list', 10 * MiB);
     const key = await plantValue(cluster, 0, 'banner:', 20);
