@@ -3,6 +3,7 @@
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Cluster as ClusterClient } from 'ioredis';
+import { messageOf } from '../src/errors.js';
 import { median } from '../src/skew/compare.js';
 import { Exporter, runCli, Scrape } from './lab/exporter.js';
 import { query, startPrometheus } from './lab/monitoring.js';
@@ -18,6 +19,8 @@ const isRunning = (): boolean => Date.now() < endsAt;
 
 const cluster = await Cluster.start({
   replicasOf: [0, 1, 2],
+  // With the longer node timeout, a freeze sets off no failover that this script would not know of.
+  quiet: true,
   config: { requirepass: PASSWORD, masterauth: PASSWORD },
   client: { password: PASSWORD },
 });
@@ -104,11 +107,16 @@ async function faults(): Promise<void> {
   const count = (kind: string): unknown => done.set(kind, (done.get(kind) ?? 0) + 1);
   for (let turn = 0; isRunning(); turn++, await sleep(10_000)) {
     const [kind, fault] = kinds[turn % kinds.length] as (typeof kinds)[number];
-    await fault(turn % 3).then(() => count(kind));
+    await fault(turn % 3).then(
+      () => count(kind),
+      (error: unknown) => count(`faults that went wrong (${kind}: ${messageOf(error)})`),
+    );
     // Only seldom, since alerts are held back for five minutes after it.
     if (turn % 45 !== 20) continue;
     const slots = Array.from({ length: 300 }, (_, slot) => slot);
     for (const shard of [1, 0]) await cluster.moveSlots(slots, cluster.primary(shard)).then(() => count('reshardings'));
+    // Replicas must learn of the moves before one takes over.
+    await sleep(10_000);
   }
 }
 
