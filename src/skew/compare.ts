@@ -16,13 +16,15 @@ function peerMedians(values: number[]): number[] {
 }
 
 /**
- * Compares each value with the median of the others. Given `sizes`, it compares shares of those sizes, and the excess
- * is in the units of the value's own size.
+ * Compares each value with the median of the others. Given `sizes`, there is a second baseline: the others' median
+ * share of their sizes, at the value's own size. The nearer one counts, and a value between the two is level.
  */
 export function compareToPeers(values: number[], smallestDenominator: number, sizes?: number[]): Comparison[] {
   const sizeOf = (index: number): number => sizes?.[index] ?? 1;
-  return peerMedians(values.map((value, index) => value / sizeOf(index))).map((median, index) => {
-    const [value, baseline] = [values[index] as number, median * sizeOf(index)];
+  const shares = peerMedians(values.map((value, index) => value / sizeOf(index)));
+  return peerMedians(values).map((byAmount, index) => {
+    const [value, byShare] = [values[index] as number, (shares[index] as number) * sizeOf(index)];
+    const baseline = Math.min(Math.max(value, Math.min(byAmount, byShare)), Math.max(byAmount, byShare));
     return { ratio: value / Math.max(baseline, smallestDenominator), excess: value - baseline };
   });
 }

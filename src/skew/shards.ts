@@ -34,6 +34,11 @@ export function comparedMemory({ usedMemory, replicationMemory }: Reading): numb
   return usedMemory === undefined ? undefined : Math.max(0, usedMemory - replicationMemory);
 }
 
+/** Memory less buffers and what an empty server takes. */
+export function dataMemory(reading: Reading): number {
+  return Math.max(0, (comparedMemory(reading) ?? 0) - reading.baseMemory - (reading.clientBuffers ?? 0));
+}
+
 function valueOf(resource: Resource, { reading, rates }: NodeState): number | undefined {
   if (resource === 'memory') return comparedMemory(reading);
   if (resource === 'keys') return reading.keys;

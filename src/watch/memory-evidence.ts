@@ -3,7 +3,7 @@ import type { Holding, MemoryCase } from '../causes/rule.js';
 import { foldTags, withoutTwins } from '../causes/standouts.js';
 import { countSlots } from '../redis/cluster-nodes.js';
 import { sumOf } from '../skew/compare.js';
-import { comparedMemory, memorySizes } from '../skew/shards.js';
+import { comparedMemory, dataMemory, memorySizes } from '../skew/shards.js';
 import { type Scene, versus } from './inquiry.js';
 import type { WatchedNode } from './node.js';
 
@@ -17,9 +17,8 @@ const keysOf = ({ prober }: WatchedNode): number => prober.reading?.keys ?? 0;
 export const slotsOf = ({ member }: WatchedNode): number | undefined =>
   member.cluster && countSlots(member.cluster.slots);
 
-/** Memory less buffers and what an empty server takes. */
 export function dataOf({ prober: { reading } }: WatchedNode): number {
-  return reading ? Math.max(0, (comparedMemory(reading) ?? 0) - reading.baseMemory - (reading.clientBuffers ?? 0)) : 0;
+  return reading ? dataMemory(reading) : 0;
 }
 
 function holdingsOf({ ledger }: WatchedNode, overhead: number, excess: number): Holding[] {
@@ -44,10 +43,20 @@ export function referencePeer({ peers }: Scene): WatchedNode | undefined {
   return peers.toSorted((a, b) => dataOf(a) - dataOf(b))[Math.floor((peers.length - 1) / 2)];
 }
 
-export function memoryCase(scene: Scene, reference: WatchedNode): MemoryCase {
+const sizeOf = ({ prober }: WatchedNode): number => prober.reading?.maxMemory ?? 0;
+const memoryOf = ({ prober: { reading } }: WatchedNode): number => (reading && comparedMemory(reading)) ?? 0;
+
+/** Whether the excess was measured against the peers' share of `maxmemory`, and not against their bytes. */
+function isJudgedBySize(scene: Scene): boolean {
   const { node, peers, skew } = scene;
-  const sizeOf = (other: WatchedNode): number => other.prober.reading?.maxMemory ?? 0;
-  const bySize = memorySizes([node, ...peers].flatMap(({ prober }) => prober.reading ?? [])) !== undefined;
+  if (!memorySizes([node, ...peers].flatMap(({ prober }) => prober.reading ?? []))) return false;
+  const byShare = versus(scene, (other) => memoryOf(other) / sizeOf(other)).peers * sizeOf(node);
+  return skew.crowded || byShare > versus(scene, memoryOf).peers;
+}
+
+export function memoryCase(scene: Scene, reference: WatchedNode): MemoryCase {
+  const { node, skew } = scene;
+  const bySize = isJudgedBySize(scene);
   const scaled = (figure: (other: WatchedNode) => number | undefined): ReturnType<typeof versus> =>
     versus(scene, (other) => (figure(other) ?? 0) * (bySize ? sizeOf(node) / sizeOf(other) : 1));
   const overhead = LEAST_OVERHEAD_BYTES + Math.max(0, unseenBytes(reference) / (keysOf(reference) || Infinity));

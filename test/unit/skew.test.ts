@@ -43,6 +43,34 @@ describe('ratios', () => {
     );
     expect(compareToPeers([150, 50, 50], 1, [200, 100, 100])[0]).toEqual({ ratio: 1.5, excess: 50 });
   });
+
+  test('nodes with equal data are level, whatever their sizes', () => {
+    fc.assert(
+      fc.property(amounts, fc.integer({ min: 1, max: 1e9 }), (extra, bytes) => {
+        const sizes = extra.map((size) => size + bytes);
+        const values = sizes.map(() => bytes);
+        expect(compareToPeers(values, 1, sizes)).toEqual(sizes.map(() => ({ ratio: 1, excess: 0 })));
+      }),
+    );
+  });
+
+  test('a node is over only as far as it is over both by share and by bytes', () => {
+    const nodes = fc.array(fc.tuple(fc.integer({ min: 1, max: 1e6 }), fc.integer({ min: 1, max: 8 })), {
+      minLength: 2,
+    });
+    fc.assert(
+      fc.property(nodes, (pairs) => {
+        const [values, sizes] = [pairs.map(([value]) => value), pairs.map(([, size]) => size)];
+        const byBytes = compareToPeers(values, 0);
+        const byShare = compareToPeers(
+          pairs.map(([value, size]) => value / size),
+          0,
+        );
+        for (const [n, { ratio }] of compareToPeers(values, 0, sizes).entries())
+          expect(Math.max(1, ratio)).toBeCloseTo(Math.max(1, Math.min(byBytes[n].ratio, byShare[n].ratio)), 6);
+      }),
+    );
+  });
 });
 
 describe('crowding', () => {
@@ -65,6 +93,10 @@ describe('crowding', () => {
     expect(crowding([10_000, 0, 2e9], [10_000], [10_000])).toEqual([2, 1, 1]);
     expect(crowding([20_000, 400, 2e9], [10_000, 200], [10_000, 200])).toEqual([1, 1, 1]);
     expect(crowding([5000], [10_000], [10_000, 0, 1e9, 0.5])).toEqual([undefined, undefined, undefined]);
+  });
+
+  test('is not the same evictions as a larger peer has', () => {
+    expect(crowding([10_000, 200], [10_000, 200], [20_000, 200, 2e9])).toEqual([1, 1, 1]);
   });
 
   test('is not a few evictions, a few keys, or another shard’s many small keys', () => {
