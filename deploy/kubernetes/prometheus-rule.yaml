@@ -31,7 +31,83 @@ spec:
               redis_skew_ratio{resource="memory"} > 1.2
               and ignoring (resource) redis_skew_memory_excess_bytes > 67108864
             )
-            unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1
+        - record: shard:redis_skew:over
+          labels:
+            alert: RedisSkewCPU
+          expr: |-
+            max by (job, namespace, cluster, redis_cluster, shard) (
+              redis_skew_ratio{resource="cpu"} > 1.2
+              and ignoring (resource) redis_skew_cpu_excess_cores > 0.05
+            )
+        - record: shard:redis_skew:over
+          labels:
+            alert: RedisSkewBandwidth
+          expr: |-
+            max by (job, namespace, cluster, redis_cluster, shard) (
+              redis_skew_ratio{resource="bandwidth"} > 1.2
+              and ignoring (resource) redis_skew_bandwidth_excess_bytes_per_second > 1048576
+            )
+        - record: shard:redis_skew:over
+          labels:
+            alert: RedisSkewCrowded
+          expr: |-
+            max by (job, namespace, cluster, redis_cluster, shard) (
+              redis_skew_shard_crowding_ratio > 1.2
+            )
+        - record: shard:redis_skew:tight
+          expr: |-
+            group by (job, namespace, cluster, redis_cluster, shard) (
+              redis_skew_shard_fullness_ratio >= 0.9
+              or (
+                redis_skew_shard_fullness_ratio
+                and on (job, namespace, cluster, redis_cluster, instance, redis_node) (redis_skew_ratio{resource="evictions"} > 0 or rate(redis_skew_node_oom_errors_total[3m]) > 0)
+              )
+            )
+        - record: shard:redis_skew:over
+          labels:
+            alert: RedisSkewShardFull
+          expr: |-
+            max by (job, namespace, cluster, redis_cluster, shard) (
+              (
+                redis_skew_shard_fullness_ratio >= 0.95
+                or (
+                  redis_skew_shard_fullness_ratio
+                  and on (job, namespace, cluster, redis_cluster, instance, redis_node) (redis_skew_ratio{resource="evictions"} > 0 or rate(redis_skew_node_oom_errors_total[3m]) > 0)
+                )
+              )
+              and on (job, namespace, cluster, redis_cluster, shard) (
+                shard:redis_skew:tight
+                and on (job, namespace, cluster, redis_cluster) 2 * count by (job, namespace, cluster, redis_cluster) (shard:redis_skew:tight) - 1 <= count by (job, namespace, cluster, redis_cluster) (group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"}))
+              )
+            )
+        - record: shard:redis_skew:over
+          labels:
+            alert: RedisSkewShardSaturated
+          expr: |-
+            max by (job, namespace, cluster, redis_cluster, shard) (
+              redis_skew_shard_cpu_cores >= 0.9
+              and ignoring (resource) (
+                redis_skew_ratio{resource="cpu"} > 1.2
+                and ignoring (resource) redis_skew_cpu_excess_cores > 0.05
+              )
+            )
+        - record: shard:redis_skew:moved
+          expr: |-
+            min by (job, namespace, cluster, redis_cluster, shard, alert) (
+              shard:redis_skew:moved
+              or time() * (label_replace(ALERTS_FOR_STATE{alertname=~"RedisSkew.+", shard!=""}, "alert", "$1", "alertname", "(.+)") > bool 0)
+              and on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed or ALERTS and on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1)
+            )
+            and on (job, namespace, cluster, redis_cluster, shard, alert) label_replace(ALERTS_FOR_STATE{alertname=~"RedisSkew.+", shard!=""}, "alert", "$1", "alertname", "(.+)")
+        - record: shard:redis_skew:carried
+          expr: |-
+            max by (job, namespace, cluster, redis_cluster, alert) (shard:redis_skew:over) + on (job, namespace, cluster, redis_cluster, alert) group_right () 0 * (
+              shard:redis_skew:moved < on (job, namespace, cluster, redis_cluster, alert) group_left () max by (job, namespace, cluster, redis_cluster, alert) (
+                label_replace(ALERTS_FOR_STATE{alertname=~"RedisSkew.+", shard!=""}, "alert", "$1", "alertname", "(.+)") and on (job, namespace, cluster, redis_cluster, shard, alert) shard:redis_skew:over
+                or on (job, namespace, cluster, redis_cluster, shard, alert) shard:redis_skew:over + Inf
+              )
+            )
+            unless shard:redis_skew:over
         - record: shard:redis_skew:easing
           labels:
             alert: RedisSkewMemory
@@ -41,20 +117,20 @@ spec:
                 redis_skew_ratio{resource="memory"} > 1.1
                 and ignoring (resource) redis_skew_memory_excess_bytes > 33554432
               )
-              or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"})
+              or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"} or redis_skew_shard_refilling)
             )
             and on (job, namespace, cluster, redis_cluster, shard) ALERTS{alertname="RedisSkewMemory", alertstate="firing"}
-            unless on (job, namespace, cluster, redis_cluster, shard) shard:redis_skew:over{alert="RedisSkewMemory"}
+            unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over{alert="RedisSkewMemory"} or shard:redis_skew:carried{alert="RedisSkewMemory"})
         - alert: RedisSkewMemory
           expr: |-
-            max by (job, namespace, cluster, redis_cluster, shard) (last_over_time(shard:redis_skew:over{alert="RedisSkewMemory"}[1h]))
+            max by (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:carried{alert="RedisSkewMemory"} or last_over_time(shard:redis_skew:over{alert="RedisSkewMemory"}[1h]) or last_over_time(shard:redis_skew:carried{alert="RedisSkewMemory"}[1h]))
             and on (job, namespace, cluster, redis_cluster, shard) (
-              (shard:redis_skew:over{alert="RedisSkewMemory"} and count_over_time(shard:redis_skew:over{alert="RedisSkewMemory"}[20m:15s]) >= 60)
+              (shard:redis_skew:over{alert="RedisSkewMemory"} and count_over_time((shard:redis_skew:over{alert="RedisSkewMemory"} unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1)[20m:15s]) >= 60)
               or (
                 ALERTS{alertname="RedisSkewMemory", alertstate="firing"}
                 unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewMemory"}[10m:15s]) >= 28
                 unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewMemory"}[1h:15s]) >= 220
-                unless on (job, namespace, cluster, redis_cluster, shard) shard:redis_skew:renamed
+                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewMemory"}[7m]))
               )
             )
           labels:
@@ -66,7 +142,11 @@ spec:
                 {{- . | reReplaceAll "[\\pC\\p{Zl}\\p{Zp}]" "?" | reReplaceAll "<" "\\x3c" | reReplaceAll ">" "\\x3e" | reReplaceAll "`" "\\x60" }}
               {{- end }}
               {{- $cluster := printf "job=%q, namespace=%q, cluster=%q, redis_cluster=%q" $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
-              {{- $shard := printf "%s, shard=%q" $cluster $labels.shard }}
+              {{- $label := $labels.shard }}
+              {{- range query (printf `topk(1, shard:redis_skew:over{%s, alert="RedisSkewMemory"}) and on (alert) shard:redis_skew:carried{%[1]s, shard=%q}` $cluster $label) }}
+                {{- $label = .Labels.shard }}Slots moved, and the skew goes on.{{ " " }}
+              {{- end }}
+              {{- $shard := printf "%s, shard=%q" $cluster $label }}
               {{- $now := query (printf `topk(1, redis_skew_ratio{%s, resource="memory"})` $shard) }}
               {{- $node := "" }}
               {{- $told := "" }}
@@ -74,7 +154,7 @@ spec:
               {{- range $now }}
                 {{- $node = .Labels.redis_node }}
               {{- end }}
-              {{- "" }}Shard {{ $labels.shard }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
+              {{- "" }}Shard {{ $label }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
               {{- with $now }}
                 {{- "" }} holds {{ . | first | value | printf "%.2f" }} times the memory of its peers
                 {{- range query (printf `topk(1, redis_skew_shard_memory_bytes{%[1]s} and redis_skew_memory_excess_bytes{%[1]s})` $shard) }} ({{ humanize1024 .Value }}B
@@ -148,15 +228,6 @@ spec:
                 {{- "" }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.
               {{- end }}
             runbook_url: alerts/runbooks/RedisSkewMemory.md
-        - record: shard:redis_skew:over
-          labels:
-            alert: RedisSkewCPU
-          expr: |-
-            max by (job, namespace, cluster, redis_cluster, shard) (
-              redis_skew_ratio{resource="cpu"} > 1.2
-              and ignoring (resource) redis_skew_cpu_excess_cores > 0.05
-            )
-            unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1
         - record: shard:redis_skew:easing
           labels:
             alert: RedisSkewCPU
@@ -169,17 +240,17 @@ spec:
               or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="cpu"})
             )
             and on (job, namespace, cluster, redis_cluster, shard) ALERTS{alertname="RedisSkewCPU", alertstate="firing"}
-            unless on (job, namespace, cluster, redis_cluster, shard) shard:redis_skew:over{alert="RedisSkewCPU"}
+            unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over{alert="RedisSkewCPU"} or shard:redis_skew:carried{alert="RedisSkewCPU"})
         - alert: RedisSkewCPU
           expr: |-
-            max by (job, namespace, cluster, redis_cluster, shard) (last_over_time(shard:redis_skew:over{alert="RedisSkewCPU"}[1h]))
+            max by (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:carried{alert="RedisSkewCPU"} or last_over_time(shard:redis_skew:over{alert="RedisSkewCPU"}[1h]) or last_over_time(shard:redis_skew:carried{alert="RedisSkewCPU"}[1h]))
             and on (job, namespace, cluster, redis_cluster, shard) (
-              (shard:redis_skew:over{alert="RedisSkewCPU"} and count_over_time(shard:redis_skew:over{alert="RedisSkewCPU"}[20m:15s]) >= 60)
+              (shard:redis_skew:over{alert="RedisSkewCPU"} and count_over_time((shard:redis_skew:over{alert="RedisSkewCPU"} unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1)[20m:15s]) >= 60)
               or (
                 ALERTS{alertname="RedisSkewCPU", alertstate="firing"}
                 unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewCPU"}[10m:15s]) >= 28
                 unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewCPU"}[1h:15s]) >= 220
-                unless on (job, namespace, cluster, redis_cluster, shard) shard:redis_skew:renamed
+                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewCPU"}[7m]))
               )
             )
           labels:
@@ -191,7 +262,11 @@ spec:
                 {{- . | reReplaceAll "[\\pC\\p{Zl}\\p{Zp}]" "?" | reReplaceAll "<" "\\x3c" | reReplaceAll ">" "\\x3e" | reReplaceAll "`" "\\x60" }}
               {{- end }}
               {{- $cluster := printf "job=%q, namespace=%q, cluster=%q, redis_cluster=%q" $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
-              {{- $shard := printf "%s, shard=%q" $cluster $labels.shard }}
+              {{- $label := $labels.shard }}
+              {{- range query (printf `topk(1, shard:redis_skew:over{%s, alert="RedisSkewCPU"}) and on (alert) shard:redis_skew:carried{%[1]s, shard=%q}` $cluster $label) }}
+                {{- $label = .Labels.shard }}Slots moved, and the skew goes on.{{ " " }}
+              {{- end }}
+              {{- $shard := printf "%s, shard=%q" $cluster $label }}
               {{- $now := query (printf `topk(1, redis_skew_ratio{%s, resource="cpu"})` $shard) }}
               {{- $node := "" }}
               {{- $told := "" }}
@@ -199,7 +274,7 @@ spec:
               {{- range $now }}
                 {{- $node = .Labels.redis_node }}
               {{- end }}
-              {{- "" }}Shard {{ $labels.shard }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
+              {{- "" }}Shard {{ $label }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
               {{- with $now }}
                 {{- "" }} uses {{ . | first | value | printf "%.2f" }} times the CPU of its peers
                 {{- range query (printf `topk(1, redis_skew_shard_cpu_cores{%[1]s} and redis_skew_cpu_excess_cores{%[1]s})` $shard) }} ({{ printf "%.2f" .Value }} cores
@@ -273,15 +348,6 @@ spec:
                 {{- "" }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.
               {{- end }}
             runbook_url: alerts/runbooks/RedisSkewCPU.md
-        - record: shard:redis_skew:over
-          labels:
-            alert: RedisSkewBandwidth
-          expr: |-
-            max by (job, namespace, cluster, redis_cluster, shard) (
-              redis_skew_ratio{resource="bandwidth"} > 1.2
-              and ignoring (resource) redis_skew_bandwidth_excess_bytes_per_second > 1048576
-            )
-            unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1
         - record: shard:redis_skew:easing
           labels:
             alert: RedisSkewBandwidth
@@ -294,17 +360,17 @@ spec:
               or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="bandwidth"})
             )
             and on (job, namespace, cluster, redis_cluster, shard) ALERTS{alertname="RedisSkewBandwidth", alertstate="firing"}
-            unless on (job, namespace, cluster, redis_cluster, shard) shard:redis_skew:over{alert="RedisSkewBandwidth"}
+            unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over{alert="RedisSkewBandwidth"} or shard:redis_skew:carried{alert="RedisSkewBandwidth"})
         - alert: RedisSkewBandwidth
           expr: |-
-            max by (job, namespace, cluster, redis_cluster, shard) (last_over_time(shard:redis_skew:over{alert="RedisSkewBandwidth"}[1h]))
+            max by (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:carried{alert="RedisSkewBandwidth"} or last_over_time(shard:redis_skew:over{alert="RedisSkewBandwidth"}[1h]) or last_over_time(shard:redis_skew:carried{alert="RedisSkewBandwidth"}[1h]))
             and on (job, namespace, cluster, redis_cluster, shard) (
-              (shard:redis_skew:over{alert="RedisSkewBandwidth"} and count_over_time(shard:redis_skew:over{alert="RedisSkewBandwidth"}[20m:15s]) >= 60)
+              (shard:redis_skew:over{alert="RedisSkewBandwidth"} and count_over_time((shard:redis_skew:over{alert="RedisSkewBandwidth"} unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1)[20m:15s]) >= 60)
               or (
                 ALERTS{alertname="RedisSkewBandwidth", alertstate="firing"}
                 unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewBandwidth"}[10m:15s]) >= 28
                 unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewBandwidth"}[1h:15s]) >= 220
-                unless on (job, namespace, cluster, redis_cluster, shard) shard:redis_skew:renamed
+                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewBandwidth"}[7m]))
               )
             )
           labels:
@@ -316,7 +382,11 @@ spec:
                 {{- . | reReplaceAll "[\\pC\\p{Zl}\\p{Zp}]" "?" | reReplaceAll "<" "\\x3c" | reReplaceAll ">" "\\x3e" | reReplaceAll "`" "\\x60" }}
               {{- end }}
               {{- $cluster := printf "job=%q, namespace=%q, cluster=%q, redis_cluster=%q" $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
-              {{- $shard := printf "%s, shard=%q" $cluster $labels.shard }}
+              {{- $label := $labels.shard }}
+              {{- range query (printf `topk(1, shard:redis_skew:over{%s, alert="RedisSkewBandwidth"}) and on (alert) shard:redis_skew:carried{%[1]s, shard=%q}` $cluster $label) }}
+                {{- $label = .Labels.shard }}Slots moved, and the skew goes on.{{ " " }}
+              {{- end }}
+              {{- $shard := printf "%s, shard=%q" $cluster $label }}
               {{- $now := query (printf `topk(1, redis_skew_ratio{%s, resource="bandwidth"})` $shard) }}
               {{- $node := "" }}
               {{- $told := "" }}
@@ -324,7 +394,7 @@ spec:
               {{- range $now }}
                 {{- $node = .Labels.redis_node }}
               {{- end }}
-              {{- "" }}Shard {{ $labels.shard }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
+              {{- "" }}Shard {{ $label }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
               {{- with $now }}
                 {{- "" }} uses {{ . | first | value | printf "%.2f" }} times the bandwidth of its peers
                 {{- range query (printf `topk(1, redis_skew_shard_bandwidth_bytes_per_second{%[1]s} and redis_skew_bandwidth_excess_bytes_per_second{%[1]s})` $shard) }} ({{ humanize1024 .Value }}B/s
@@ -398,14 +468,6 @@ spec:
                 {{- "" }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.
               {{- end }}
             runbook_url: alerts/runbooks/RedisSkewBandwidth.md
-        - record: shard:redis_skew:over
-          labels:
-            alert: RedisSkewCrowded
-          expr: |-
-            max by (job, namespace, cluster, redis_cluster, shard) (
-              redis_skew_shard_crowding_ratio > 1.2
-            )
-            unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1
         - record: shard:redis_skew:easing
           labels:
             alert: RedisSkewCrowded
@@ -414,20 +476,20 @@ spec:
               0 * group by (job, namespace, cluster, redis_cluster, shard) (
                 redis_skew_shard_crowding_ratio > 1.1
               )
-              or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"})
+              or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"} or redis_skew_shard_refilling)
             )
             and on (job, namespace, cluster, redis_cluster, shard) ALERTS{alertname="RedisSkewCrowded", alertstate="firing"}
-            unless on (job, namespace, cluster, redis_cluster, shard) shard:redis_skew:over{alert="RedisSkewCrowded"}
+            unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over{alert="RedisSkewCrowded"} or shard:redis_skew:carried{alert="RedisSkewCrowded"})
         - alert: RedisSkewCrowded
           expr: |-
-            max by (job, namespace, cluster, redis_cluster, shard) (last_over_time(shard:redis_skew:over{alert="RedisSkewCrowded"}[1h]))
+            max by (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:carried{alert="RedisSkewCrowded"} or last_over_time(shard:redis_skew:over{alert="RedisSkewCrowded"}[1h]) or last_over_time(shard:redis_skew:carried{alert="RedisSkewCrowded"}[1h]))
             and on (job, namespace, cluster, redis_cluster, shard) (
-              (shard:redis_skew:over{alert="RedisSkewCrowded"} and count_over_time(shard:redis_skew:over{alert="RedisSkewCrowded"}[20m:15s]) >= 60)
+              (shard:redis_skew:over{alert="RedisSkewCrowded"} and count_over_time((shard:redis_skew:over{alert="RedisSkewCrowded"} unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1)[20m:15s]) >= 60)
               or (
                 ALERTS{alertname="RedisSkewCrowded", alertstate="firing"}
                 unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewCrowded"}[10m:15s]) >= 28
                 unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewCrowded"}[1h:15s]) >= 220
-                unless on (job, namespace, cluster, redis_cluster, shard) shard:redis_skew:renamed
+                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewCrowded"}[7m]))
               )
             )
           labels:
@@ -439,7 +501,11 @@ spec:
                 {{- . | reReplaceAll "[\\pC\\p{Zl}\\p{Zp}]" "?" | reReplaceAll "<" "\\x3c" | reReplaceAll ">" "\\x3e" | reReplaceAll "`" "\\x60" }}
               {{- end }}
               {{- $cluster := printf "job=%q, namespace=%q, cluster=%q, redis_cluster=%q" $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
-              {{- $shard := printf "%s, shard=%q" $cluster $labels.shard }}
+              {{- $label := $labels.shard }}
+              {{- range query (printf `topk(1, shard:redis_skew:over{%s, alert="RedisSkewCrowded"}) and on (alert) shard:redis_skew:carried{%[1]s, shard=%q}` $cluster $label) }}
+                {{- $label = .Labels.shard }}Slots moved, and the skew goes on.{{ " " }}
+              {{- end }}
+              {{- $shard := printf "%s, shard=%q" $cluster $label }}
               {{- $now := query (printf `topk(1, redis_skew_ratio{%s, resource="memory"})` $shard) }}
               {{- $node := "" }}
               {{- $told := "" }}
@@ -447,7 +513,7 @@ spec:
               {{- range $now }}
                 {{- $node = .Labels.redis_node }}
               {{- end }}
-              {{- "" }}Shard {{ $labels.shard }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
+              {{- "" }}Shard {{ $label }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
               {{- "" }} is {{ printf "%.2f" $value }} times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more.
               {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewCrowded"} == 1` $shard) }}
                 {{- "" }} It has eased, and the alert resolves if that lasts.
@@ -512,33 +578,6 @@ spec:
                 {{- "" }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.
               {{- end }}
             runbook_url: alerts/runbooks/RedisSkewCrowded.md
-        - record: shard:redis_skew:tight
-          expr: |-
-            group by (job, namespace, cluster, redis_cluster, shard) (
-              redis_skew_shard_fullness_ratio >= 0.9
-              or (
-                redis_skew_shard_fullness_ratio
-                and on (job, namespace, cluster, redis_cluster, instance, redis_node) (redis_skew_ratio{resource="evictions"} > 0 or rate(redis_skew_node_oom_errors_total[3m]) > 0)
-              )
-            )
-        - record: shard:redis_skew:over
-          labels:
-            alert: RedisSkewShardFull
-          expr: |-
-            max by (job, namespace, cluster, redis_cluster, shard) (
-              (
-                redis_skew_shard_fullness_ratio >= 0.95
-                or (
-                  redis_skew_shard_fullness_ratio
-                  and on (job, namespace, cluster, redis_cluster, instance, redis_node) (redis_skew_ratio{resource="evictions"} > 0 or rate(redis_skew_node_oom_errors_total[3m]) > 0)
-                )
-              )
-              and on (job, namespace, cluster, redis_cluster, shard) (
-                shard:redis_skew:tight
-                and on (job, namespace, cluster, redis_cluster) 2 * count by (job, namespace, cluster, redis_cluster) (shard:redis_skew:tight) - 1 <= count by (job, namespace, cluster, redis_cluster) (group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"}))
-              )
-            )
-            unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1
         - record: shard:redis_skew:easing
           labels:
             alert: RedisSkewShardFull
@@ -548,20 +587,26 @@ spec:
                 shard:redis_skew:tight
                 and on (job, namespace, cluster, redis_cluster) 2 * count by (job, namespace, cluster, redis_cluster) (shard:redis_skew:tight) - 1 <= count by (job, namespace, cluster, redis_cluster) (group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"}))
               )
-              or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"})
+              or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"} or redis_skew_shard_refilling)
             )
             and on (job, namespace, cluster, redis_cluster, shard) ALERTS{alertname="RedisSkewShardFull", alertstate="firing"}
-            unless on (job, namespace, cluster, redis_cluster, shard) shard:redis_skew:over{alert="RedisSkewShardFull"}
+            unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over{alert="RedisSkewShardFull"} or shard:redis_skew:carried{alert="RedisSkewShardFull"})
         - alert: RedisSkewShardFull
           expr: |-
-            max by (job, namespace, cluster, redis_cluster, shard) (last_over_time(shard:redis_skew:over{alert="RedisSkewShardFull"}[20m]))
+            max by (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:carried{alert="RedisSkewShardFull"} or last_over_time(shard:redis_skew:over{alert="RedisSkewShardFull"}[20m]) or last_over_time(shard:redis_skew:carried{alert="RedisSkewShardFull"}[20m]))
             and on (job, namespace, cluster, redis_cluster, shard) (
               (shard:redis_skew:over{alert="RedisSkewShardFull"} and count_over_time(shard:redis_skew:over{alert="RedisSkewShardFull"}[6m40s:5s]) >= 60)
+              or (
+                shard:redis_skew:over{alert="RedisSkewShardFull"}
+                and on (job, namespace, cluster, redis_cluster) count_over_time(group by (job, namespace, cluster, redis_cluster) (shard:redis_skew:over{alert="RedisSkewShardFull"})[6m40s:5s]) >= 60
+                and on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1
+                unless on (job, namespace, cluster, redis_cluster) ALERTS{alertname="RedisSkewShardFull", alertstate="firing"}
+              )
               or (
                 ALERTS{alertname="RedisSkewShardFull", alertstate="firing"}
                 unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewShardFull"}[3m20s:5s]) >= 28
                 unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewShardFull"}[20m:5s]) >= 220
-                unless on (job, namespace, cluster, redis_cluster, shard) shard:redis_skew:renamed
+                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewShardFull"}[2m20s]))
               )
             )
           labels:
@@ -573,7 +618,11 @@ spec:
                 {{- . | reReplaceAll "[\\pC\\p{Zl}\\p{Zp}]" "?" | reReplaceAll "<" "\\x3c" | reReplaceAll ">" "\\x3e" | reReplaceAll "`" "\\x60" }}
               {{- end }}
               {{- $cluster := printf "job=%q, namespace=%q, cluster=%q, redis_cluster=%q" $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
-              {{- $shard := printf "%s, shard=%q" $cluster $labels.shard }}
+              {{- $label := $labels.shard }}
+              {{- range query (printf `topk(1, shard:redis_skew:over{%s, alert="RedisSkewShardFull"}) and on (alert) shard:redis_skew:carried{%[1]s, shard=%q}` $cluster $label) }}
+                {{- $label = .Labels.shard }}Slots moved, and the skew goes on.{{ " " }}
+              {{- end }}
+              {{- $shard := printf "%s, shard=%q" $cluster $label }}
               {{- $now := query (printf `topk(1, redis_skew_ratio{%s, resource="memory"})` $shard) }}
               {{- $node := "" }}
               {{- $told := "" }}
@@ -581,7 +630,7 @@ spec:
               {{- range $now }}
                 {{- $node = .Labels.redis_node }}
               {{- end }}
-              {{- "" }}Shard {{ $labels.shard }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
+              {{- "" }}Shard {{ $label }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
               {{- "" }} reached {{ humanizePercentage $value }} of its maxmemory while its peers have room.
               {{- if $now }}
                 {{- "" }} It
@@ -659,18 +708,6 @@ spec:
                 {{- "" }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.
               {{- end }}
             runbook_url: alerts/runbooks/RedisSkewShardFull.md
-        - record: shard:redis_skew:over
-          labels:
-            alert: RedisSkewShardSaturated
-          expr: |-
-            max by (job, namespace, cluster, redis_cluster, shard) (
-              redis_skew_shard_cpu_cores >= 0.9
-              and ignoring (resource) (
-                redis_skew_ratio{resource="cpu"} > 1.2
-                and ignoring (resource) redis_skew_cpu_excess_cores > 0.05
-              )
-            )
-            unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1
         - record: shard:redis_skew:easing
           labels:
             alert: RedisSkewShardSaturated
@@ -686,17 +723,23 @@ spec:
               or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="cpu"})
             )
             and on (job, namespace, cluster, redis_cluster, shard) ALERTS{alertname="RedisSkewShardSaturated", alertstate="firing"}
-            unless on (job, namespace, cluster, redis_cluster, shard) shard:redis_skew:over{alert="RedisSkewShardSaturated"}
+            unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over{alert="RedisSkewShardSaturated"} or shard:redis_skew:carried{alert="RedisSkewShardSaturated"})
         - alert: RedisSkewShardSaturated
           expr: |-
-            max by (job, namespace, cluster, redis_cluster, shard) (last_over_time(shard:redis_skew:over{alert="RedisSkewShardSaturated"}[20m]))
+            max by (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:carried{alert="RedisSkewShardSaturated"} or last_over_time(shard:redis_skew:over{alert="RedisSkewShardSaturated"}[20m]) or last_over_time(shard:redis_skew:carried{alert="RedisSkewShardSaturated"}[20m]))
             and on (job, namespace, cluster, redis_cluster, shard) (
               (shard:redis_skew:over{alert="RedisSkewShardSaturated"} and count_over_time(shard:redis_skew:over{alert="RedisSkewShardSaturated"}[6m40s:5s]) >= 60)
+              or (
+                shard:redis_skew:over{alert="RedisSkewShardSaturated"}
+                and on (job, namespace, cluster, redis_cluster) count_over_time(group by (job, namespace, cluster, redis_cluster) (shard:redis_skew:over{alert="RedisSkewShardSaturated"})[6m40s:5s]) >= 60
+                and on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1
+                unless on (job, namespace, cluster, redis_cluster) ALERTS{alertname="RedisSkewShardSaturated", alertstate="firing"}
+              )
               or (
                 ALERTS{alertname="RedisSkewShardSaturated", alertstate="firing"}
                 unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewShardSaturated"}[3m20s:5s]) >= 28
                 unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewShardSaturated"}[20m:5s]) >= 220
-                unless on (job, namespace, cluster, redis_cluster, shard) shard:redis_skew:renamed
+                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewShardSaturated"}[2m20s]))
               )
             )
           labels:
@@ -708,7 +751,11 @@ spec:
                 {{- . | reReplaceAll "[\\pC\\p{Zl}\\p{Zp}]" "?" | reReplaceAll "<" "\\x3c" | reReplaceAll ">" "\\x3e" | reReplaceAll "`" "\\x60" }}
               {{- end }}
               {{- $cluster := printf "job=%q, namespace=%q, cluster=%q, redis_cluster=%q" $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
-              {{- $shard := printf "%s, shard=%q" $cluster $labels.shard }}
+              {{- $label := $labels.shard }}
+              {{- range query (printf `topk(1, shard:redis_skew:over{%s, alert="RedisSkewShardSaturated"}) and on (alert) shard:redis_skew:carried{%[1]s, shard=%q}` $cluster $label) }}
+                {{- $label = .Labels.shard }}Slots moved, and the skew goes on.{{ " " }}
+              {{- end }}
+              {{- $shard := printf "%s, shard=%q" $cluster $label }}
               {{- $now := query (printf `topk(1, redis_skew_ratio{%s, resource="cpu"})` $shard) }}
               {{- $node := "" }}
               {{- $told := "" }}
@@ -716,7 +763,7 @@ spec:
               {{- range $now }}
                 {{- $node = .Labels.redis_node }}
               {{- end }}
-              {{- "" }}Shard {{ $labels.shard }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
+              {{- "" }}Shard {{ $label }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
               {{- "" }} reached {{ humanizePercentage $value }} of a core on its main thread.
               {{- if $now }}
                 {{- "" }} It

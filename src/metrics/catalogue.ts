@@ -15,7 +15,7 @@ const counter = (labels: readonly string[], help: string): MetricSpec => ({ type
 
 export const CATALOGUE = {
   redis_skew_cluster_up: gauge(CLUSTER, '1 if the nodes of the cluster are known and at least one primary answered.'),
-  redis_skew_cluster_resharding: gauge(CLUSTER, '1 while slots changed shard in the last 5 minutes.'),
+  redis_skew_cluster_resharding: gauge(CLUSTER, '1 while a slot migration runs, and for 5 minutes after slots moved.'),
 
   redis_skew_node_up: gauge(NODE, '1 if the node answered INFO in time and is not loading.'),
   redis_skew_node_info: gauge(
@@ -70,6 +70,10 @@ export const CATALOGUE = {
   redis_skew_shard_fullness_ratio: gauge(
     SHARD,
     "The share of the primary's maxmemory in use, as eviction counts it. Absent without a maxmemory.",
+  ),
+  redis_skew_shard_refilling: gauge(
+    SHARD,
+    'Always 1, and only while the shard is filling after it restarted empty or was flushed. It then has no ratios.',
   ),
   redis_skew_shard_crowding_ratio: gauge(
     SHARD,

@@ -4,7 +4,8 @@ import { BLIND, blindExpression, COVERAGE_RECORDS } from './coverage.js';
 import { describeBlind, describeShard, FINDINGS } from './description.js';
 import { type LinkBases, links } from './links.js';
 import { duration, type RecordingRule } from './promql.js';
-import { type Condition, conditionRecords, stepOf, STEPS, sustainedExpression } from './sustained.js';
+import { SLOT_MOVE_RECORDS } from './slot-moves.js';
+import { type Condition, easingRecord, overRecords, stepOf, STEPS, sustainedExpression } from './sustained.js';
 
 export interface RuleOptions extends LinkBases {
   sustainMs: number;
@@ -91,11 +92,17 @@ function shardAlerts({ limits, sustainMs }: RuleOptions): ShardAlert[] {
 export function buildRuleGroup(options: RuleOptions): RuleGroup {
   const { sustainMs } = options;
   const step = stepOf(sustainMs);
-  const shardRules = shardAlerts(options).flatMap(({ alert, severity, resource, summary, condition, finding }) => [
-    ...conditionRecords(alert, condition),
+  const alerts = shardAlerts(options);
+  const overRules = alerts.flatMap(({ alert, condition }) => overRecords(alert, condition));
+  const shardRules = alerts.flatMap(({ alert, severity, resource, summary, condition, finding }) => [
+    easingRecord(alert, condition),
     {
       alert,
-      expr: sustainedExpression(alert, severity === 'critical' ? sustainMs * URGENT : sustainMs),
+      expr: sustainedExpression(
+        alert,
+        severity === 'critical' ? sustainMs * URGENT : sustainMs,
+        severity === 'critical',
+      ),
       labels: { severity },
       annotations: {
         summary,
@@ -120,6 +127,6 @@ export function buildRuleGroup(options: RuleOptions): RuleGroup {
   return {
     name: 'redis-skew',
     interval: duration(intervalSeconds * 1000),
-    rules: [...COVERAGE_RECORDS, ...shardRules, blind],
+    rules: [...COVERAGE_RECORDS, ...overRules, ...SLOT_MOVE_RECORDS, ...shardRules, blind],
   };
 }

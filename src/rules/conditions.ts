@@ -1,11 +1,9 @@
 // What each shard alert looks for at one moment.
 import type { MetricName } from '../metrics/catalogue.js';
-import { calmLimits, FULL, type Limits, type SkewResource } from '../skew/limits.js';
+import { calmLimits, FULL, type Limits, ROOM, type SkewResource } from '../skew/limits.js';
 import { CLUSTER, duration, group, lines, NODE, number, ratioOf, RECORDED, SHARD } from './promql.js';
 import type { Condition } from './sustained.js';
 
-/** The share of `maxmemory` up to which a shard has room. */
-const ROOM = 0.9;
 /** Cores from which a main thread is saturated, and up to which it has recovered. */
 const SATURATED = { over: 0.9, calm: 0.8 };
 
@@ -18,6 +16,10 @@ export const RESOURCE_METRICS: Record<SkewResource, { value: MetricName; excess:
   },
 };
 
+/** A shard that is filling has no ratio, but is known to hold little. */
+const measuredIn = (resource: SkewResource): string =>
+  resource === 'memory' ? `${ratioOf(resource)} or redis_skew_shard_refilling` : ratioOf(resource);
+
 function beyond(resource: SkewResource, { threshold, floors }: Limits): string {
   return lines(
     `${ratioOf(resource)} > ${number(threshold)}`,
@@ -26,13 +28,17 @@ function beyond(resource: SkewResource, { threshold, floors }: Limits): string {
 }
 
 export function skewed(resource: SkewResource, limits: Limits): Condition {
-  return { over: beyond(resource, limits), tense: beyond(resource, calmLimits(limits)), measured: ratioOf(resource) };
+  return {
+    over: beyond(resource, limits),
+    tense: beyond(resource, calmLimits(limits)),
+    measured: measuredIn(resource),
+  };
 }
 
 export function crowded(limits: Limits): Condition {
   const past = ({ threshold }: Limits): string => `redis_skew_shard_crowding_ratio > ${number(threshold)}`;
   // The crowding ratio goes away when the shards get room, which is calm and not a gap.
-  return { over: past(limits), tense: past(calmLimits(limits)), measured: ratioOf('memory') };
+  return { over: past(limits), tense: past(calmLimits(limits)), measured: measuredIn('memory') };
 }
 
 export function full(rateWindowMs: number): Condition {
@@ -54,7 +60,7 @@ export function full(rateWindowMs: number): Condition {
     inputs: [{ record: RECORDED.tight, expr: `group by (${SHARD}) ${pressedFrom(ROOM)}` }],
     over: lines(pressedFrom(FULL), `and on (${SHARD}) ${group(tense)}`),
     tense,
-    measured: ratioOf('memory'),
+    measured: measuredIn('memory'),
   };
 }
 
@@ -64,6 +70,6 @@ export function saturated(limits: Limits): Condition {
   return {
     over: busy(SATURATED.over, limits),
     tense: busy(SATURATED.calm, calmLimits(limits)),
-    measured: ratioOf('cpu'),
+    measured: measuredIn('cpu'),
   };
 }

@@ -133,13 +133,18 @@ const CONFIRMATION = block(
 );
 
 export function describeShard(alert: string, resource: SkewResource, finding: string[]): string {
+  const carriedOn = `topk(1, ${RECORDED.over}{%s, alert="${alert}"}) and on (alert) ${RECORDED.carried}{%[1]s, shard=%q}`;
   return [
     ...PRELUDE,
-    act('$shard := printf "%s, shard=%q" $cluster $labels.shard'),
+    act('$label := $labels.shard'),
+    ...block(`range ${query(carriedOn, '$cluster', '$label')}`, [
+      act('$label = .Labels.shard', 'Slots moved, and the skew goes on.{{ " " }}'),
+    ]),
+    act('$shard := printf "%s, shard=%q" $cluster $label'),
     act(`$now := ${query(`topk(1, redis_skew_ratio{%s, resource="${resource}"})`, '$shard')}`),
     ...['$node', '$told', '$key'].map((variable) => act(`${variable} := ""`)),
     ...block('range $now', [act('$node = .Labels.redis_node')]),
-    say(`Shard {{ $labels.shard }}{{ with $node }} on ${asText('.')}{{ end }} of cluster ${CLUSTER_NAME}`),
+    say(`Shard {{ $label }}{{ with $node }} on ${asText('.')}{{ end }} of cluster ${CLUSTER_NAME}`),
     ...finding,
     ...block(`if ${query(`${RECORDED.easing}{%s, alert="${alert}"} == 1`, '$shard')}`, [
       say(' It has eased, and the alert resolves if that lasts.'),

@@ -14,9 +14,13 @@ export const RECORDED = {
   easing: 'shard:redis_skew:easing',
   tight: 'shard:redis_skew:tight',
   renamed: 'shard:redis_skew:renamed',
+  moved: 'shard:redis_skew:moved',
+  carried: 'shard:redis_skew:carried',
   silent: 'node:redis_skew:silent_primary',
   answering: 'cluster:redis_skew:answering',
 } as const;
+
+export const RESHARDING = 'redis_skew_cluster_resharding == 1';
 
 export interface RecordingRule {
   record: string;

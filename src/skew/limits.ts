@@ -26,3 +26,5 @@ export function calmLimits({ threshold, floors }: Limits): Limits {
 
 /** The share of `maxmemory` from which a shard counts as full. */
 export const FULL = 0.95;
+/** The share of `maxmemory` up to which a shard has room. */
+export const ROOM = 0.9;

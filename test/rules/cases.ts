@@ -129,6 +129,64 @@ export const CASES: Record<string, Case> = {
       minute >= 32 && minute < 33 ? [] : minute < 30 ? memorySkew(2) : memorySkew(1, { shard: '99' }),
     fires: [memory([29.5, 31])],
   },
+  'skew that goes on under a new label holds its alert until it is fixed': {
+    scrape: (minute) => [
+      ...memorySkew(minute < 70 ? 2 : 1, minute < 20 ? {} : { shard: '99' }),
+      ...resharding(minute >= 20 && minute < 25),
+    ],
+    fires: [memory([76, 78]), shardAlert('Memory', [39.5, 41], [76, 78], '99')],
+  },
+  'a calm node that inherits the label resolves nothing while a third has the skew': {
+    scrape: (minute) => [
+      ...(minute < 20 ? memorySkew(2) : cluster({ shard: '99' }, [{ shard: '5460' }, { memory: 4.9 * GiB }])),
+      ...resharding(minute >= 20 && minute < 25),
+    ],
+    fires: [memory(), shardAlert('Memory', [39.5, 41], undefined, '16383')],
+  },
+  'a renamed skew holds its alert through a gap, though no exporter saw the move': {
+    scrape: (minute) => (minute >= 22 && minute < 24 ? [] : memorySkew(2, minute < 20 ? {} : { shard: '99' })),
+    fires: [memory(), shardAlert('Memory', [36.5, 38], undefined, '99')],
+  },
+  'a skew that a move fixed resolves, though an older alert of another shard goes on': {
+    scrape: (minute) => [
+      ...cluster({ memory: (minute < 30 ? 2 : 1) * GiB }, [{ memory: 2 * GiB }, {}, {}, {}]),
+      ...resharding(minute >= 28 && minute < 35),
+    ],
+    fires: [memory([36, 38]), shardAlert('Memory', AFTER_15, undefined, '10922')],
+  },
+  'a reshard of over an hour does not resolve a skew that it leaves as it is': {
+    scrape: (minute) => [...memorySkew(2), ...resharding(minute >= 20)],
+    fires: [memory()],
+  },
+  'a full shard pages during a reshard': {
+    scrape: () => [...cluster(filled(0.97), filled(0.5)), ...resharding(true)],
+    fires: [shardAlert('ShardFull', AFTER_5)],
+  },
+  'a saturated shard pages during a reshard': {
+    scrape: () => [...cluster({ cpu: 0.95 }, { cpu: 0.3 }), ...resharding(true)],
+    fires: [shardAlert('ShardSaturated', AFTER_5)],
+  },
+  'a full shard whose label changes every four minutes pages once, until it has room': {
+    scrape: (minute) => [
+      ...cluster(filled(minute < 30 ? 0.97 : 0.5, { shard: `${Math.floor(minute / 4)}` }), filled(0.5)),
+      ...resharding(true),
+    ],
+    fires: [shardAlert('ShardFull', AFTER_5, [32, 33], '1')],
+  },
+  'a full cache raises nothing while one of its shards is filling': {
+    scrape: () => cluster(filled(0.1, { filling: true }), filled(1)),
+  },
+  'two shards, of which one is filling, are no gap': {
+    scrape: () => cluster(filled(1), [filled(0.1, { filling: true })]),
+  },
+  'a full shard pages beside one that is filling and one with room': {
+    scrape: () => cluster(filled(0.97), [filled(0.85), filled(0.1, { filling: true })]),
+    fires: [shardAlert('ShardFull', AFTER_5)],
+  },
+  'a full shard that is flushed has room': {
+    scrape: (minute) => cluster(minute < 30 ? filled(0.97) : filled(0.1, { filling: true }), filled(0.85)),
+    fires: [shardAlert('ShardFull', AFTER_5, [32, 33])],
+  },
   'a shard without a rate yet is not taken for renamed': {
     scrape: (minute) => (minute >= 30 && minute < 32 ? memorySkew(1) : cluster({ cpu: 0.5 }, { cpu: 0.1 })),
     fires: [shardAlert('CPU', AFTER_15)],

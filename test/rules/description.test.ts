@@ -89,6 +89,14 @@ const ROWS: Record<string, Row> = {
     lastly: memorySkew(1),
     text: `${SUBJECT} holds 1.00 times the memory of its peers (1GiB against 1GiB). It has eased, and the alert resolves if that lasts. ${DIAGNOSE}`,
   },
+  'skew that a slot move took elsewhere, while a calm node inherited the label': {
+    samples: memorySkew(1.73),
+    lastly: [
+      ...cluster({ shard: '99' }, [{ shard: '5460' }, { memory: 4.9 * GiB }]),
+      ['redis_skew_cluster_resharding', {}, 1],
+    ],
+    text: `Slots moved, and the skew goes on. Shard 16383 on 127.0.0.1:7002 of cluster orders holds 4.90 times the memory of its peers (4.9GiB against 1GiB). ${DIAGNOSE.replace('7000', '7002')}`,
+  },
   'no claim about causes when queries give nothing': {
     samples: memorySkew(1.73),
     lastly: [],

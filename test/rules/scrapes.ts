@@ -10,6 +10,7 @@ export interface Shard {
   shard?: string;
   node?: string;
   down?: boolean;
+  filling?: boolean;
   memory?: number;
   cpu?: number;
   bandwidth?: number;
@@ -54,14 +55,16 @@ export function cluster(first: Shard, peers: Shard | Shard[]): Sample[] {
       samples.push([`redis_skew_node_${name}_total`, { redis_node: shard.node }, value]);
     }
   }
+  for (const shard of answering) if (shard.filling) add('shard_refilling', shard, 1);
+  const settled = answering.filter(({ filling }) => !filling);
   for (const [resource, [valueName, excessName]] of Object.entries(METRICS)) {
-    const values = answering.map((shard) => shard[resource]);
+    const values = settled.map((shard) => shard[resource]);
     if (values.includes(undefined)) continue;
     compareToPeers(values, resource === 'cpu' ? 0.001 : 1).forEach(({ ratio, excess }, index) => {
-      add('ratio', answering[index], ratio, { resource });
+      add('ratio', settled[index], ratio, { resource });
       if (!valueName) return;
-      add(valueName, answering[index], values[index]);
-      add(excessName, answering[index], excess);
+      add(valueName, settled[index], values[index]);
+      add(excessName, settled[index], excess);
     });
   }
   return samples;
