@@ -63,7 +63,7 @@ export function secondsOverLine(resource: SkewResource): string {
 }
 
 /** In rising order of urgency: a state's value is its index. */
-export const STATES = ['Balanced', 'Resharding', 'Node down', 'Skewed', 'Down'] as const;
+export const STATES = ['Balanced', 'Resharding', 'Refilling', 'Node down', 'Skewed', 'Down'] as const;
 export type State = (typeof STATES)[number];
 
 export function clusterState(select: Select, resource?: SkewResource): string {
@@ -71,6 +71,7 @@ export function clusterState(select: Select, resource?: SkewResource): string {
     Down: `max by (redis_cluster) (${select('redis_skew_cluster_up')}) == 0`,
     Skewed: searches(select, resource),
     'Node down': `max by (redis_cluster, redis_node) (${select('redis_skew_node_up')}) == 0`,
+    Refilling: select('redis_skew_shard_refilling'),
     Resharding: `${select('redis_skew_cluster_resharding')} == 1`,
     Balanced: select('redis_skew_cluster_up'),
   };

@@ -130,7 +130,7 @@ spec:
                 ALERTS{alertname="RedisSkewMemory", alertstate="firing"}
                 unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewMemory"}[10m:15s]) >= 28
                 unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewMemory"}[1h:15s]) >= 220
-                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewMemory"}[7m]))
+                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed and shard:redis_skew:renamed offset 1m unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewMemory"}[7m]))
               )
             )
           labels:
@@ -250,7 +250,7 @@ spec:
                 ALERTS{alertname="RedisSkewCPU", alertstate="firing"}
                 unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewCPU"}[10m:15s]) >= 28
                 unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewCPU"}[1h:15s]) >= 220
-                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewCPU"}[7m]))
+                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed and shard:redis_skew:renamed offset 1m unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewCPU"}[7m]))
               )
             )
           labels:
@@ -370,7 +370,7 @@ spec:
                 ALERTS{alertname="RedisSkewBandwidth", alertstate="firing"}
                 unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewBandwidth"}[10m:15s]) >= 28
                 unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewBandwidth"}[1h:15s]) >= 220
-                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewBandwidth"}[7m]))
+                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed and shard:redis_skew:renamed offset 1m unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewBandwidth"}[7m]))
               )
             )
           labels:
@@ -489,7 +489,7 @@ spec:
                 ALERTS{alertname="RedisSkewCrowded", alertstate="firing"}
                 unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewCrowded"}[10m:15s]) >= 28
                 unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewCrowded"}[1h:15s]) >= 220
-                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewCrowded"}[7m]))
+                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed and shard:redis_skew:renamed offset 1m unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewCrowded"}[7m]))
               )
             )
           labels:
@@ -606,7 +606,7 @@ spec:
                 ALERTS{alertname="RedisSkewShardFull", alertstate="firing"}
                 unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewShardFull"}[3m20s:5s]) >= 28
                 unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewShardFull"}[20m:5s]) >= 220
-                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewShardFull"}[2m20s]))
+                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed and shard:redis_skew:renamed offset 1m unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewShardFull"}[2m20s]))
               )
             )
           labels:
@@ -739,7 +739,7 @@ spec:
                 ALERTS{alertname="RedisSkewShardSaturated", alertstate="firing"}
                 unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewShardSaturated"}[3m20s:5s]) >= 28
                 unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewShardSaturated"}[20m:5s]) >= 220
-                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewShardSaturated"}[2m20s]))
+                unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed and shard:redis_skew:renamed offset 1m unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewShardSaturated"}[2m20s]))
               )
             )
           labels:

@@ -8,6 +8,7 @@ import type { Column, Look } from '../table.js';
 const STATE_COLOURS: Record<State, string> = {
   Balanced: 'green',
   Resharding: 'blue',
+  Refilling: 'purple',
   'Node down': 'orange',
   Skewed: 'red',
   Down: 'dark-red',

@@ -70,7 +70,8 @@ function emitEvidence(emit: Emit, { evidence }: NodeReport, labels: Labels, styl
   for (const { command, cores } of evidence.commands) emit('redis_skew_command_cpu_cores', cores, labels, { command });
 }
 
-function emitShard(emit: Emit, { shard, primary, measures, fullness, crowding }: ShardReport, cluster: string): void {
+function emitShard(emit: Emit, report: ShardReport, cluster: string): void {
+  const { shard, primary, measures, fullness, crowding, filling } = report;
   const ofPrimary = { redis_cluster: cluster, shard, redis_node: primary };
   for (const resource of RESOURCES) {
     const measure = measures[resource];
@@ -84,6 +85,7 @@ function emitShard(emit: Emit, { shard, primary, measures, fullness, crowding }:
   }
   emit('redis_skew_shard_fullness_ratio', fullness, ofPrimary);
   emit('redis_skew_shard_crowding_ratio', crowding, ofPrimary);
+  emit('redis_skew_shard_refilling', filling ? 1 : undefined, ofPrimary);
 }
 
 function emitFinding(

@@ -1,4 +1,5 @@
 // Parses INFO by field name. A field that is missing or odd is absent from the result, never zero.
+import type { Address } from '../config/address.js';
 import type { Counter } from '../report/model.js';
 import { detached } from './reply.js';
 
@@ -16,10 +17,22 @@ export interface Reading {
   version?: string;
   loading: boolean;
   isReplica: boolean;
+  /** What a replica replicates. */
+  upstream?: Address;
   clusterEnabled: boolean;
+  /** It is sending or receiving the keys of a slot. */
+  isMigrating: boolean;
+  /** The last RDB that it loaded, from disk or from a primary. Redis 6.2 does not say. */
+  lastLoad?: { keys: number; expired: number };
+  appendOnly: boolean;
+  /** It was promoted before it had replicated a single write. */
+  wasPromotedUnsynced: boolean;
   /** Shards behind a Tair proxy. */
   nodeCount?: number;
   usedMemory?: number;
+  peakMemory?: number;
+  /** Values that are deleted, but whose memory is not free yet. */
+  pendingFrees: number;
   maxMemory?: number;
   maxmemoryPolicy?: string;
   /** The replication backlog, replica buffers and the AOF buffer. */
@@ -51,7 +64,9 @@ const FIELDS = `redis_version valkey_version run_id uptime_in_seconds server_tim
   total_commands_processed total_net_input_bytes total_net_output_bytes total_net_repl_input_bytes
   total_net_repl_output_bytes instantaneous_ops_per_sec instantaneous_input_kbps evicted_keys sync_full errorstat_OOM
   connected_slaves master_repl_offset master_link_status used_active_time_main_thread used_cpu_sys used_cpu_user
-  used_cpu_sys_main_thread used_cpu_user_main_thread db\\d{1,5}`;
+  used_cpu_sys_main_thread used_cpu_user_main_thread master_host master_port used_memory_peak lazyfree_pending_objects
+  aof_enabled rdb_last_load_keys_loaded rdb_last_load_keys_expired migrate_cached_sockets mem_cluster_slot_import
+  mem_cluster_slot_export mem_cluster_slot_migration_input_buffer second_repl_offset db\\d{1,5}`;
 /** One pass that stops only at wanted lines: a scrape of a large fleet spends much of its time here. */
 const WANTED_LINE = new RegExp(`(?:^|\\n)(?:${FIELDS.split(/\s+/).join('|')}):[^\\r\\n]*`, 'g');
 
@@ -73,6 +88,23 @@ function pairValue(text: string | undefined, name: string): number | undefined {
 const sumOfBoth = (a?: number, b?: number): number | undefined =>
   a === undefined || b === undefined ? undefined : a + b;
 
+function upstreamOf(fields: Map<string, string>): Address | undefined {
+  const [host = '', port = 0] = [fields.get('master_host'), toNumber(fields.get('master_port'))];
+  const isAddress = /^[\w.:%-]{1,255}$/.test(host) && Number.isInteger(port) && port > 0 && port <= 65_535;
+  return fields.get('role') === 'slave' && isAddress ? { host: detached(host.toLowerCase()), port } : undefined;
+}
+
+/** An atomic migration changes a slot's owner only at its end, and so does a classic one of a single slot. */
+function isMigrating(text: string, number: (name: string) => number | undefined): boolean {
+  const redisBuffer = number('mem_cluster_slot_migration_input_buffer');
+  // MIGRATE keeps its socket for ten seconds.
+  const signs = ['migrate_cached_sockets', 'mem_cluster_slot_import', 'mem_cluster_slot_export'].map(number);
+  if ([redisBuffer, ...signs].some(Boolean)) return true;
+  // Redis counts the target of an atomic migration among the source's replicas, but gives it no line.
+  const replicas = number('connected_slaves') ?? 0;
+  return redisBuffer !== undefined && replicas > 0 && !text.includes(`\nslave${replicas - 1}:`);
+}
+
 export function parseInfo(text: string): Reading {
   const fields = new Map<string, string>();
   const databases: Database[] = [];
@@ -93,6 +125,7 @@ export function parseInfo(text: string): Reading {
   const word = (name: string): string | undefined => /^[\w.+-]{1,64}$/.exec(fields.get(name) ?? '')?.map(detached)[0];
   const sum = (...names: string[]): number => names.reduce((total, name) => total + (number(name) ?? 0), 0);
   const microseconds = number('server_time_usec');
+  const loadedKeys = number('rdb_last_load_keys_loaded');
   // Valkey counts replies that share a value's memory as buffers, until its dataset figure wraps around.
   const buffersAreReal = !fields.has('used_memory_dataset') || number('used_memory_dataset') !== undefined;
   return {
@@ -102,9 +135,16 @@ export function parseInfo(text: string): Reading {
     version: word('valkey_version') ?? word('redis_version'),
     loading: number('loading') === 1,
     isReplica: fields.get('role') === 'slave',
+    upstream: upstreamOf(fields),
     clusterEnabled: number('cluster_enabled') === 1,
+    isMigrating: isMigrating(text, number),
+    lastLoad: loadedKeys === undefined ? undefined : { keys: loadedKeys, expired: sum('rdb_last_load_keys_expired') },
+    appendOnly: number('aof_enabled') === 1,
+    wasPromotedUnsynced: number('second_repl_offset') === 1,
     nodeCount: number('nodecount'),
     usedMemory: number('used_memory'),
+    peakMemory: number('used_memory_peak'),
+    pendingFrees: sum('lazyfree_pending_objects'),
     maxMemory: number('maxmemory'),
     maxmemoryPolicy: word('maxmemory_policy'),
     replicationMemory: sum('mem_replication_backlog', 'mem_clients_slaves', 'mem_aof_buffer'),

@@ -1,9 +1,9 @@
-import { formatAddress } from '../config/address.js';
 import { type ClusterConfig, type Endpoint, MAX_NODES } from '../config/cluster.js';
 import { UserError } from '../errors.js';
 import { ClusterTopology } from './cluster-topology.js';
 import type { Connection } from './connection.js';
 import { parseInfo } from './info.js';
+import { ListTopology } from './list-topology.js';
 import { askAny, type Member, textReply, type Topology } from './topology.js';
 
 /** A proxy's INFO gathers from all its shards, so it is asked only now and then. */
@@ -31,13 +31,13 @@ async function proxyShards(connection: Connection): Promise<Member[] | undefined
 }
 
 function proxyTopology(seeds: Endpoint[], timeoutMs: number, first: Member[]): Topology {
-  let [members, askedAt, isFirst] = [first, Date.now(), true];
+  let [members, askedAt, isFirst] = [first, performance.now(), true];
   return {
     async members(answering) {
-      if (!isFirst && (answering.length === 0 || Date.now() - askedAt > PROXY_REFRESH_MS)) {
+      if (!isFirst && (answering.length === 0 || performance.now() - askedAt > PROXY_REFRESH_MS)) {
         const current = answering[0] && (await proxyShards(answering[0]).catch(() => undefined));
         members = current ?? (await askAny(seeds, timeoutMs, proxyShards)) ?? members;
-        askedAt = Date.now();
+        askedAt = performance.now();
       }
       isFirst = false;
       return members;
@@ -45,19 +45,9 @@ function proxyTopology(seeds: Endpoint[], timeoutMs: number, first: Member[]): T
   };
 }
 
-function listTopology(servers: Endpoint[]): Topology {
-  const members = servers.map((endpoint, n): Member => ({
-    address: formatAddress(endpoint),
-    role: 'primary',
-    shard: `${n}`,
-    endpoint,
-  }));
-  return { members: async () => members };
-}
-
 /** Finds out what the configured servers are: a Redis Cluster, a Tair proxy or a plain list. */
 export async function openTopology(config: ClusterConfig, timeoutMs: number): Promise<Topology> {
-  if (config.kind === 'shards') return listTopology(config.servers);
+  if (config.kind === 'shards') return new ListTopology(config.servers);
   const shards = await askAny(config.servers, timeoutMs, proxyShards);
   return shards ? proxyTopology(config.servers, timeoutMs, shards) : new ClusterTopology(config, timeoutMs);
 }

@@ -4,6 +4,7 @@ import { messageOf, UserError } from '../errors.js';
 import type { Role } from '../report/model.js';
 import type { SlotRange } from './cluster-nodes.js';
 import { Connection } from './connection.js';
+import type { Reading } from './info.js';
 import { NOT_REDIS, refusalProblem } from './problems.js';
 import { asText, Refusal, type Reply } from './reply.js';
 
@@ -19,11 +20,15 @@ export interface Member {
   cluster?: { id: string; slots: readonly SlotRange[] };
   /** Its index behind a Tair proxy. */
   proxyIndex?: number;
+  /** Why it cannot stand for its shard, even if it answers. */
+  problem?: string;
 }
 
 export interface Topology {
   /** The nodes as of now. `answering` are open connections to members that answered last time. */
   members(answering: Connection[]): Promise<Member[]>;
+  /** The members anew, if the nodes' own readings show that they have changed. */
+  revise?(readingOf: (address: string) => Reading | undefined): Member[] | undefined;
 }
 
 export function textReply(command: string, reply: Reply | undefined): string {

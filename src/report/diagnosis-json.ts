@@ -29,8 +29,14 @@ export function renderDiagnosisJson(report: ClusterReport): string {
     cluster: name,
     skewed: findings.length > 0,
     partial: silentPrimaries(report).length > 0 || findings.some(({ search }) => search.state === 'searching'),
+    ...(report.resharding && { resharding: true }),
     findings: findings.map(findingFields),
-    shards: shards.map(({ shard, primary, measures }) => ({ shard, primary, ...measures })),
+    shards: shards.map(({ shard, primary, filling, measures }) => ({
+      shard,
+      primary,
+      ...(filling && { filling }),
+      ...measures,
+    })),
     nodes: nodes.map(({ address, shard, role, state, problem }) => ({ node: address, shard, role, state, problem })),
   });
 }

@@ -1,5 +1,6 @@
 import { ADVICE } from '../causes/advice.js';
 import { SKEW_RESOURCES, type SkewResource } from '../skew/limits.js';
+import { describeFilling, fillingShards, hasComparison } from './filling.js';
 import { formatAmount, formatCount, formatPercent } from './format.js';
 import { type ClusterReport, type Finding, silentPrimaries } from './model.js';
 import { paint } from './paint.js';
@@ -40,6 +41,8 @@ function allClear(report: ClusterReport): string {
   const { shards, threshold } = report;
   if (silentPrimaries(report).length > 0) return 'Partial result: no skew among the shards that answered.';
   if (shards.length < 2) return 'There is only one shard, so there is nothing to compare.';
+  if (!hasComparison(report)) return 'Only one shard is not filling, so there is nothing to compare.';
+  if (fillingShards(report).length > 0) return 'No skew among the shards that are not filling.';
   return paint(
     'green',
     `No skew: no shard is both ${formatPercent(threshold - 1)} above its peers and over the floor for its excess.`,
@@ -51,6 +54,8 @@ export function renderDiagnosisText(report: ClusterReport): string {
   return [
     ...SKEW_RESOURCES.flatMap((resource) => bars(report, resource)),
     ...silent.map(({ address, problem }) => paint('yellow', `Left out ${address}: ${problem}.\n`)),
+    ...fillingShards(report).map((shard) => paint('yellow', `${describeFilling(shard)}\n`)),
+    ...(report.resharding ? [paint('yellow', 'Slots are moving, so the shards may be uneven for a while.\n')] : []),
     ...(report.findings.length === 0 ? [allClear(report), ''] : report.findings.flatMap(findingLines)),
   ].join('\n');
 }

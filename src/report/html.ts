@@ -2,6 +2,7 @@
 import { ADVICE } from '../causes/advice.js';
 import type { KeyNameStyle } from '../keys/name.js';
 import { SKEW_RESOURCES } from '../skew/limits.js';
+import { describeFilling, fillingShards, hasComparison } from './filling.js';
 import { RESOURCE_TITLES, renderBars } from './html-bars.js';
 import { type Content, type Markup, markup, withCode } from './html-markup.js';
 import { STYLE } from './html-style.js';
@@ -19,7 +20,8 @@ interface Verdict {
   text: string;
 }
 
-function verdictOf({ up, findings, nodes, shards }: ClusterReport): Verdict {
+function verdictOf(report: ClusterReport): Verdict {
+  const { up, findings, nodes, shards } = report;
   if (!up) return { tone: 'bad', text: 'Down' };
   if (findings.length > 0) {
     const resources = SKEW_RESOURCES.filter((resource) => findings.some((finding) => finding.resource === resource));
@@ -29,6 +31,8 @@ function verdictOf({ up, findings, nodes, shards }: ClusterReport): Verdict {
     return { tone: 'warn', text: 'No skew among the shards that answer' };
   }
   if (shards.length < 2) return { tone: 'warn', text: 'No second shard to compare with' };
+  if (!hasComparison(report)) return { tone: 'warn', text: 'Nothing to compare while a shard is filling' };
+  if (fillingShards(report).length > 0) return { tone: 'warn', text: 'No skew among the shards that are not filling' };
   return { tone: 'good', text: 'Balanced' };
 }
 
@@ -62,7 +66,9 @@ function renderFinding(finding: Finding, style: KeyNameStyle): Markup {
   return markup`<article><h3>${describeFinding(finding)}</h3>${status && markup`<p class="warn">${status}</p>`}${groups}</article>`;
 }
 
-function renderNotices({ problem, resharding, nodes }: ClusterReport): Content {
+function renderNotices(report: ClusterReport): Content {
+  const { problem, resharding, nodes } = report;
+  const filling = fillingShards(report).map((shard) => markup`<p class="warn">${describeFilling(shard)}</p>`);
   const absent = nodes
     .filter(({ state }) => state !== 'up')
     .map(
@@ -72,7 +78,8 @@ function renderNotices({ problem, resharding, nodes }: ClusterReport): Content {
   return [
     problem && markup`<p>${problem}</p>`,
     resharding &&
-      markup`<p class="warn">Slots moved in the last 5 minutes, so the shards may be uneven for a while.</p>`,
+      markup`<p class="warn">Slots moved in the last 5 minutes or still do, so the shards may be uneven for a while.</p>`,
+    filling.length > 0 && markup`<div>${fold(filling, 'shards that are filling')}</div>`,
     absent.length > 0 && markup`<div>${fold(absent, 'nodes that are not up')}</div>`,
   ];
 }

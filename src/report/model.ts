@@ -93,6 +93,8 @@ export interface ShardReport {
   fullness?: number;
   /** Only while every shard is full: how much more this one evicts, or how many more keys the others hold. */
   crowding?: number;
+  /** It restarted empty or was flushed, and has not caught up. It then has no measures, and is no one's peer. */
+  filling?: boolean;
 }
 
 export type CauseName =

@@ -5,7 +5,7 @@ import { describeBlind, describeShard, FINDINGS } from './description.js';
 import { type LinkBases, links } from './links.js';
 import { duration, type RecordingRule } from './promql.js';
 import { SLOT_MOVE_RECORDS } from './slot-moves.js';
-import { type Condition, easingRecord, overRecords, stepOf, STEPS, sustainedExpression } from './sustained.js';
+import { type Condition, easingRecord, overRecords, stepOf, STEPS, sustainedExpression, URGENT } from './sustained.js';
 
 export interface RuleOptions extends LinkBases {
   sustainMs: number;
@@ -43,8 +43,6 @@ const SKEW_NAMES = {
   cpu: ['CPU', 'CPU'],
   bandwidth: ['Bandwidth', 'bandwidth'],
 } as const;
-/** Pages and gaps wait for this part of the sustain time. */
-const URGENT = 1 / 3;
 
 function shardAlerts({ limits, sustainMs }: RuleOptions): ShardAlert[] {
   // A rate needs two scrapes: 3m by default, and still enough for scrapes every second at the shortest sustain.
@@ -98,11 +96,7 @@ export function buildRuleGroup(options: RuleOptions): RuleGroup {
     easingRecord(alert, condition),
     {
       alert,
-      expr: sustainedExpression(
-        alert,
-        severity === 'critical' ? sustainMs * URGENT : sustainMs,
-        severity === 'critical',
-      ),
+      expr: sustainedExpression(alert, sustainMs, severity === 'critical'),
       labels: { severity },
       annotations: {
         summary,

@@ -14,7 +14,9 @@ export interface Condition {
 }
 
 /** Windows are counted in steps, so that they keep their proportions. At a sustain of 15m, a step is 15s. */
-export const STEPS = { sustain: 60, fireWindow: 80, calm: 28, calmWindow: 40, notOver: 220, hold: 240 };
+export const STEPS = { sustain: 60, fireWindow: 80, calm: 28, calmWindow: 40, notOver: 220, hold: 240, settle: 4 };
+/** Pages and gaps wait for this part of the sustain time. */
+export const URGENT = 1 / 3;
 
 export const stepOf = (sustainMs: number): number => Math.floor(sustainMs / STEPS.sustain);
 
@@ -39,7 +41,9 @@ export function easingRecord(alert: string, { tense, measured }: Condition): Rec
 }
 
 export function sustainedExpression(alert: string, sustainMs: number, isCritical: boolean): string {
-  const step = stepOf(sustainMs);
+  const step = stepOf(isCritical ? sustainMs * URGENT : sustainMs);
+  // Load that left with a slot takes a rate window to show on its new shard.
+  const gone = `${RECORDED.renamed} and ${RECORDED.renamed} offset ${duration(STEPS.settle * stepOf(sustainMs))}`;
   const [over, easing, carried] = [recorded('over', alert), recorded('easing', alert), recorded('carried', alert)];
   // A subquery counts time. A plain range would count samples, and so depend on how often the rules really ran.
   const last = (steps: number): string => `[${duration(steps * step)}:${duration(step)}]`;
@@ -66,7 +70,7 @@ export function sustainedExpression(alert: string, sustainMs: number, isCritical
         firing(alert),
         `unless on (${SHARD}) sum_over_time(${easing}${last(STEPS.calmWindow)}) >= ${STEPS.calm}`,
         `unless on (${SHARD}) count_over_time(${easing}${last(STEPS.hold)}) >= ${STEPS.notOver}`,
-        `unless on (${SHARD}) (${RECORDED.renamed} unless on (${SHARD}) ${lately(carried, STEPS.calm)})`,
+        `unless on (${SHARD}) (${gone} unless on (${SHARD}) ${lately(carried, STEPS.calm)})`,
       )}`,
     )}`,
   );

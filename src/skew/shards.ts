@@ -77,7 +77,7 @@ function measure(shards: ShardState[], resource: Resource, bySize: boolean): Map
   );
 }
 
-function fullnessOf({ usedMemory, maxMemory, notCountedForEviction }: Reading): number | undefined {
+export function fullnessOf({ usedMemory, maxMemory, notCountedForEviction }: Reading): number | undefined {
   return usedMemory !== undefined && maxMemory
     ? Math.max(0, usedMemory - notCountedForEviction) / maxMemory
     : undefined;
@@ -101,9 +101,17 @@ function crowdingOf(shards: ShardState[], windowSeconds: number): Map<string, nu
   );
 }
 
-export function compareShards(shards: ShardState[], windowSeconds: number): ShardReport[] {
-  const byResource = RESOURCES.map((resource) => [resource, measure(shards, resource, resource === 'memory')] as const);
-  const crowding = crowdingOf(shards, windowSeconds);
+/** The shards whose labels are in `filling` are neither compared nor compared with. */
+export function compareShards(
+  shards: ShardState[],
+  windowSeconds: number,
+  filling: ReadonlySet<string> = new Set(),
+): ShardReport[] {
+  const settled = shards.filter(({ shard }) => !filling.has(shard));
+  const byResource = RESOURCES.map(
+    (resource) => [resource, measure(settled, resource, resource === 'memory')] as const,
+  );
+  const crowding = crowdingOf(settled, windowSeconds);
   return shards.map(({ shard, primary }) => {
     const measures: ShardReport['measures'] = {};
     for (const [resource, byShard] of byResource) if (byShard.has(shard)) measures[resource] = byShard.get(shard);
@@ -113,6 +121,7 @@ export function compareShards(shards: ShardState[], windowSeconds: number): Shar
       measures,
       fullness: fullnessOf(primary.reading),
       crowding: crowding.get(shard),
+      filling: filling.has(shard),
     };
   });
 }

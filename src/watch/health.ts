@@ -1,5 +1,6 @@
 import type { Log } from '../log.js';
-import type { ClusterReport } from '../report/model.js';
+import { describeFilling } from '../report/filling.js';
+import type { ClusterReport, ShardReport } from '../report/model.js';
 import type { Roster } from './roster.js';
 
 const EXAMPLES_SHOWN = 3;
@@ -34,6 +35,8 @@ export function clusterProblem(roster: Roster): string {
 export class HealthLog {
   private open = new Map<string, string>();
   private wasUp = false;
+  /** The primaries of the shards that are filling. */
+  private filling = new Set<string>();
 
   constructor(private readonly log: Log) {}
 
@@ -55,5 +58,15 @@ export class HealthLog {
     if (up && !this.wasUp)
       this.log.info(`Watching the cluster. Shards that answer: ${shards.length}. Nodes: ${nodes.length}.`);
     [this.open, this.wasUp] = [now, up];
+    this.logFilling(shards);
+  }
+
+  private logFilling(shards: ShardReport[]): void {
+    for (const report of shards) {
+      const wasFilling = this.filling.has(report.primary);
+      if (report.filling && !wasFilling) this.log.info(describeFilling(report));
+      if (!report.filling && wasFilling) this.log.info(`Shard ${report.shard} on ${report.primary} is compared again.`);
+    }
+    this.filling = new Set(shards.filter(({ filling }) => filling).map(({ primary }) => primary));
   }
 }

@@ -46,21 +46,30 @@ export class Roster {
 
   /** Reads the list of nodes and every node afresh. A node that has not answered by the deadline counts as down. */
   async read(deadlineMs: number): Promise<void> {
+    const endsAt = performance.now() + deadlineMs;
     const waiting = new Set<WatchedNode>();
-    const readAll = (nodes: WatchedNode[]): Promise<unknown> =>
+    const asked = new Set<WatchedNode>();
+    const readNewcomers = (): Promise<unknown> =>
       Promise.all(
-        nodes.map((node) => {
-          waiting.add(node);
-          return node.read().then(() => waiting.delete(node));
-        }),
+        [...this.nodes.values()]
+          .filter((node) => !asked.has(node))
+          .map((node) => {
+            asked.add(node);
+            waiting.add(node);
+            return node.read().then(() => waiting.delete(node));
+          }),
       );
-    const known = new Set(this.nodes.values());
-    const reads = readAll([...known]);
+    const inTime = (work: Promise<unknown>): Promise<unknown> =>
+      within(Math.max(0, endsAt - performance.now()), work, () => waiting.forEach((node) => node.markLate()));
+    const reads = readNewcomers();
     this.refreshing ??= this.refresh().finally(() => (this.refreshing = undefined));
-    const newcomers = this.refreshing.then(() => readAll([...this.nodes.values()].filter((node) => !known.has(node))));
-    await within<unknown>(deadlineMs, Promise.all([reads, newcomers]), () =>
-      waiting.forEach((node) => node.markLate()),
-    );
+    await inTime(Promise.all([reads, this.refreshing.then(readNewcomers)]));
+    while (this.followPrimaries() && performance.now() < endsAt) await inTime(readNewcomers());
+    for (const node of this.nodes.values()) {
+      const { cluster, problem } = node.member;
+      if (cluster && node.reading?.isMigrating) this.reshardedAt = performance.now();
+      if (problem !== undefined && node.reading) node.markDown(new UserError(problem));
+    }
     this.refuseDoubles();
   }
 
@@ -79,6 +88,22 @@ export class Roster {
     } catch (error) {
       this.problem = messageOf(error);
     }
+  }
+
+  /** Says whether the readings changed the members, as when a listed server was demoted. */
+  private followPrimaries(): boolean {
+    const members = this.closed ? undefined : this.topology?.revise?.((address) => this.nodes.get(address)?.reading);
+    if (!members) return false;
+    const former = new Map(
+      this.members.filter(({ role }) => role === 'primary').map(({ shard, address }) => [shard, address]),
+    );
+    this.adopt(members);
+    for (const { role, shard, address, problem } of this.members) {
+      const was = former.get(shard);
+      if (role === 'primary' && problem === undefined && was !== undefined && was !== address)
+        this.log.warn(`The primary of shard ${shard} is ${address}, not ${was}. Following it.`);
+    }
+    return true;
   }
 
   private adopt(members: Member[]): void {

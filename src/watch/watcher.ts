@@ -9,6 +9,7 @@ import { findSkews } from '../skew/skews.js';
 import { clusterProblem, HealthLog } from './health.js';
 import { Investigation } from './investigation.js';
 import { reportNode } from './node-report.js';
+import { Refills } from './refills.js';
 import { Roster } from './roster.js';
 import { Routine } from './routine.js';
 import type { Settings } from './settings.js';
@@ -22,7 +23,11 @@ const KEEP_UNSEEN_MS = 60_000;
 export class Watcher {
   readonly roster: Roster;
   private shards: ShardReport[] = [];
+  /** The time of day, for the report. */
   private readAt = 0;
+  /** The same moment on the monotonic clock, for durations. */
+  private readTick = -Infinity;
+  private readonly refills: Refills;
   private readonly investigations = new Map<string, Investigation>();
   private readonly routine: Routine;
   private readonly health: HealthLog;
@@ -35,6 +40,7 @@ export class Watcher {
     private readonly log: Log,
   ) {
     this.roster = new Roster(config, settings, log);
+    this.refills = new Refills(this.roster, settings.rateWindowMs);
     this.routine = new Routine(Math.min(LONGEST_TICK_MS, settings.rateWindowMs) * 0.9, log);
     this.health = new HealthLog(log);
   }
@@ -45,7 +51,7 @@ export class Watcher {
     const tickMs = Math.min(LONGEST_TICK_MS, this.settings.rateWindowMs / 4);
     this.isRunning = true;
     for (let ticks = 0; !signal.aborted; ticks++) {
-      if (Date.now() - this.readAt > tickMs / 2 || this.shards.length === 0) {
+      if (performance.now() - this.readTick > tickMs / 2 || this.shards.length === 0) {
         // A fault of our own must not end the watch over the other clusters.
         await this.read().catch((error: unknown) => this.log.error(`Reading the cluster failed: ${messageOf(error)}`));
       }
@@ -58,9 +64,12 @@ export class Watcher {
 
   /** Reads every node afresh. */
   async read(deadlineMs = this.settings.timeoutMs): Promise<ClusterReport> {
+    const endsAt = performance.now() + deadlineMs;
     await this.roster.read(deadlineMs);
-    this.readAt = Date.now();
-    this.shards = compareShards(this.shardStates(), this.settings.rateWindowMs / 1000);
+    const flushes = await this.refills.askForFlushes(this.shardStates(), endsAt - performance.now());
+    [this.readAt, this.readTick] = [Date.now(), performance.now()];
+    const states = this.shardStates();
+    this.shards = compareShards(states, this.settings.rateWindowMs / 1000, this.refills.update(states, flushes));
     if (this.isRunning) this.investigate();
     const report = this.report();
     if (this.isRunning) this.health.update(report, this.roster);
@@ -74,6 +83,7 @@ export class Watcher {
 
   /** Opens an investigation for each skew in the last reading, and closes those whose skew has ended. */
   investigate(): void {
+    this.followRenames();
     const { investigations, roster, shards } = this;
     const ended = new Set(investigations.keys());
     for (const skew of findSkews(shards, this.settings.limits, (shard, resource) =>
@@ -90,15 +100,15 @@ export class Watcher {
         investigation = new Investigation({ skew, node, peers }, this.settings, this.log, investigation);
         investigations.set(id, investigation);
       }
-      Object.assign(investigation, { scene: { skew, node, peers }, seenAt: this.readAt, isSuspended: false });
+      Object.assign(investigation, { scene: { skew, node, peers }, seenAt: this.readTick, isSuspended: false });
       ended.delete(id);
     }
     for (const id of ended) {
       const investigation = investigations.get(id) as Investigation;
-      const { shard, resource } = investigation.scene.skew;
-      const isCalm = shards.some((report) => report.shard === shard && report.measures[resource]);
+      const { resource } = investigation.scene.skew;
+      const isCalm = shards.some(({ shard, measures }) => `${shard} ${resource}` === id && measures[resource]);
       investigation.isSuspended = true;
-      if (!isCalm && this.readAt - investigation.seenAt < KEEP_UNSEEN_MS) continue;
+      if (!isCalm && this.readTick - investigation.seenAt < KEEP_UNSEEN_MS) continue;
       investigation.close();
       investigations.delete(id);
     }
@@ -130,6 +140,20 @@ export class Watcher {
     this.lifetime.abort();
     this.roster.close();
     for (const investigation of this.investigations.values()) investigation.close();
+  }
+
+  /** A slot move can change a shard's label. Its investigation stays with the node, and not with the label. */
+  private followRenames(): void {
+    const renamed = [...this.investigations].flatMap(([id, investigation]) => {
+      const { node, skew } = investigation.scene;
+      const newId = `${node.member.shard ?? skew.shard} ${skew.resource}`;
+      return newId === id ? [] : [{ id, newId, investigation }];
+    });
+    for (const { id } of renamed) this.investigations.delete(id);
+    for (const { newId, investigation } of renamed) {
+      this.investigations.get(newId)?.close();
+      this.investigations.set(newId, investigation);
+    }
   }
 
   private shardStates(): ShardState[] {

@@ -72,6 +72,7 @@ test.each([
 
 test.each([
   ['Balanced', { [of('b', 'cluster_up')]: '0x10' }],
+  ['Refilling', { [of('a', 'shard_refilling')]: '1x10' }],
   ['Resharding', { [of('a', 'cluster_resharding')]: '1x10' }],
   ['Node down', { [of('a', 'node_up', 'redis_node="n1"')]: '0x10' }],
   ['Skewed', { [of('a', 'node_up', 'redis_node="n2"')]: '0x10', ...SEARCHING }],

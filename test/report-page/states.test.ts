@@ -39,6 +39,17 @@ test('what cannot be compared is never called balanced', async () => {
   expect(text).not.toContain('Balanced');
 });
 
+test('a shard that is filling is named, and its cluster is not called balanced', async () => {
+  const reports = [balanced('three'), balanced('two', 2)];
+  for (const { shards } of reports) Object.assign(shards[1], { filling: true, measures: {} });
+  const text = await textOf(...reports);
+  expect(text).toMatch(
+    /three\s+No skew among the shards that are not filling[^]*Shard 10922 on 10.0.0.2:6379 is filling/,
+  );
+  expect(text).toMatch(/two\s+Nothing to compare/);
+  expect(text).not.toContain('Balanced');
+});
+
 test.each([
   ['searching', 'Still looking for the cause: 40% done.'],
   ['limited', 'The search was limited'],

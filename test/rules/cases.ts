@@ -124,7 +124,7 @@ export const CASES: Record<string, Case> = {
     scrape: (minute) => [...memorySkew(2), ...resharding(minute < 30)],
     fires: [shardAlert('Memory', [44.5, 46])],
   },
-  'a renamed shard resolves at once, is no gap, and does not come back in one': {
+  'a renamed shard without skew resolves within a minute, is no gap, and does not come back in one': {
     scrape: (minute) =>
       minute >= 32 && minute < 33 ? [] : minute < 30 ? memorySkew(2) : memorySkew(1, { shard: '99' }),
     fires: [memory([29.5, 31])],
@@ -142,6 +142,13 @@ export const CASES: Record<string, Case> = {
       ...resharding(minute >= 20 && minute < 25),
     ],
     fires: [memory(), shardAlert('Memory', [39.5, 41], undefined, '16383')],
+  },
+  'load that leaves with a shard’s last slot holds its alert while it builds up elsewhere': {
+    scrape: (minute) =>
+      minute < 20
+        ? cluster({ cpu: 0.5 }, { cpu: 0.1 })
+        : cluster({ shard: '99', cpu: minute < 21 ? 0.1 : 0.5 }, { cpu: 0.1 }),
+    fires: [shardAlert('CPU', AFTER_15), shardAlert('CPU', [35.5, 37], undefined, '99')],
   },
   'a renamed skew holds its alert through a gap, though no exporter saw the move': {
     scrape: (minute) => (minute >= 22 && minute < 24 ? [] : memorySkew(2, minute < 20 ? {} : { shard: '99' })),

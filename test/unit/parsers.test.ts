@@ -61,6 +61,20 @@ describe('INFO', () => {
     expect([reading.usedMemory, reading.clientBuffers]).toEqual([5000, undefined]);
   });
 
+  test.for([
+    ['mem_cluster_slot_import:22168', true],
+    ['mem_cluster_slot_export:1664', true],
+    ['migrate_cached_sockets:1', true],
+    ['mem_cluster_slot_migration_input_buffer:0 connected_slaves:2', true],
+    ['mem_cluster_slot_migration_input_buffer:0 connected_slaves:2 slave0:ip=a', true],
+    ['mem_cluster_slot_migration_input_buffer:0 connected_slaves:2 slave0:ip=a slave1:ip=b', false],
+    ['mem_cluster_slot_migration_input_buffer:0 mem_cluster_slot_migration_input_buffer_peak:9', false],
+    ['mem_cluster_slot_import:0 total_net_cluster_slot_import_bytes:2057403', false],
+    ['connected_slaves:2', false],
+  ] as const)('"%s" as a sign of migration is %s', ([lines, expected]) => {
+    expect(parseInfo(lines.replaceAll(' ', '\r\n')).isMigrating).toBe(expected);
+  });
+
   test('commandstats and keysizes', () => {
     const stats =
       'cmdstat_cluster|slots:calls=2,usec=500000,usec_per_call=2.00,slowlog_count=1\r\ncmdstat_get:calls=x\r\n';
