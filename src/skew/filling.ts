@@ -51,13 +51,15 @@ const SMALLEST_AGE_GAP_SECONDS = 2;
 const MOST_BYTES_HELD_PER_BYTE_SENT = 4;
 
 const keysOf = ({ reading }: Stock): number => reading.keys ?? 0;
+const fullnessIn = ({ reading }: Stock): number => fullnessOf(reading) ?? 0;
+const evictionsOf = ({ reading }: Stock): number => reading.counters.evictions ?? 0;
 
 /** After FLUSHALL ASYNC the keys are gone before their memory is. */
 const bytesOf = (stock: Stock): number => (stock.reading.pendingFrees > keysOf(stock) ? 0 : dataMemory(stock.reading));
 
 /** How much of what the peer holds the shard should hold: by `maxmemory` if that is what limits the peer, else by slots. */
 function proportionTo(peer: Stock, { reading, slots }: Stock): number {
-  const isPeerFull = (fullnessOf(peer.reading) ?? 0) >= ROOM;
+  const isPeerFull = fullnessIn(peer) >= ROOM;
   if (isPeerFull && reading.maxMemory && peer.reading.maxMemory) return reading.maxMemory / peer.reading.maxMemory;
   return slots && peer.slots ? slots / peer.slots : 1;
 }
@@ -65,7 +67,7 @@ function proportionTo(peer: Stock, { reading, slots }: Stock): number {
 /** The part of its expected data that a shard holds. It expects what it held before, or what its peers hold if less. */
 function progressOf(stock: Stock, peers: Stock[], formerBytes?: number): number {
   const bytes = bytesOf(stock);
-  if (bytes > 0 && (fullnessOf(stock.reading) ?? 0) >= FULL) return 1;
+  if (bytes > 0 && fullnessIn(stock) >= FULL) return fullnessIn(stock);
   const byPeer = peers.map((peer) => {
     if (keysOf(peer) === 0 || bytesOf(peer) < SMALLEST_DENOMINATOR.memory) return 1;
     // Without a former size, keys tell a shard that has caught up from one whose peer holds a big key.
@@ -124,12 +126,20 @@ export function suspectsFlush(sightings: Sighting[]): boolean {
   });
 }
 
+/** Until a nearly full shard evicts as its peers do, they would look crowded beside it. */
+function hasYetToEvict(sighting: Sighting, peers: Stock[]): boolean {
+  const evictsToo = sighting.before && evictionsOf(sighting) > evictionsOf(sighting.before);
+  const peersEvict = peers.every((peer) => fullnessIn(peer) >= FULL && evictionsOf(peer) > 0);
+  return peersEvict && !evictsToo && fullnessIn(sighting) >= ROOM;
+}
+
 function nextRefill(sighting: Sighting, isJustEmptied: boolean, settled: Stock[], moment: Moment): Refill | undefined {
   const { before } = sighting;
   const refill = before?.refill;
   const formerBytes = refill ? refill.formerBytes : before && bytesOf(before);
   const progress = progressOf(sighting, settled, formerBytes);
-  if (progress >= (refill ? CAUGHT_UP : SHORT)) return undefined;
+  const hasCaughtUp = refill ? progress >= CAUGHT_UP && !hasYetToEvict(sighting, settled) : progress >= SHORT;
+  if (hasCaughtUp) return undefined;
   if (!refill || isJustEmptied || progress >= refill.progress + HEADWAY)
     return { formerBytes, progress, advancedAt: moment.at };
   return moment.at - refill.advancedAt < moment.patienceSeconds ? refill : undefined;

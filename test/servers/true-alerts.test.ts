@@ -61,7 +61,7 @@ test('a shard of a full cache that restarts empty is filling, to those who saw i
   expect([text.status, text.stdout]).toEqual([0, expect.stringContaining(sentence)]);
   expect(JSON.parse(json.stdout).shards.map((shard) => shard.filling)).toEqual([undefined, undefined, true]);
 
-  await until('the cluster', async () => /state:ok/.test(`${await target.primary(2).call('CLUSTER', 'INFO')}`));
+  await until('the cluster', async () => /state:ok/.test(String(await target.primary(2).call('CLUSTER', 'INFO'))));
   await fillEvenly(target, 40_000, 1000);
   for (const exporter of [early, late]) expect(ratio(await exporter.scrape(), 'memory', '16383')).toBeCloseTo(1, 1);
 });

@@ -68,6 +68,12 @@ describe.each([
     expect(new Set(verdicts)).toEqual(new Set(['0']));
   });
 
+  test('has caught up with a full cache only once it evicts too', () => {
+    const inCache = (shard: Shard, evictions: number) => ({ ...shard, maxMemory: GiB, counters: { evictions } });
+    const steps = [inCache(emptied(0), 0), inCache(emptied(0.98), 0), inCache(emptied(1), 5)];
+    expect(history(steps.map((shard) => [shard, inCache({}, 900)]))).toEqual(['0', '0', '']);
+  });
+
   test('need not catch up with a skewed peer, or with its own former skew', () => {
     const beside = (shard: Shard) => [shard, { part: 3 }];
     expect(history([{}, emptied(0), emptied(1)].map(beside))).toEqual(['', '0', '']);
