@@ -41,8 +41,9 @@ test.for(mainServers())('on $name, ratios are within 2% of INFO and promtool is 
   await allUp(exporter);
   await sleep(2500);
   const before = await Promise.all(target.primaries.map(straightFromInfo));
+  // The exporter's window also holds the idle seconds above, so the work must dwarf them.
   await Promise.all(
-    [300_000, 150_000, 200_000].map((calls, shard) => fill(target, calls, () => ['GETRANGE', keys[shard], 0, 99])),
+    [900_000, 450_000, 600_000].map((calls, shard) => fill(target, calls, () => ['GETRANGE', keys[shard], 0, 99])),
   );
   const after = await Promise.all(target.primaries.map(straightFromInfo));
   const scrape = await exporter.scrape();
