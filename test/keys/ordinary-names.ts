@@ -36,3 +36,54 @@ HTTPResponseCache UserProfileSettingsCache DLQ:SMS MQTT_RETAINED_MSGS tmp:csv_im
 `
   .trim()
   .split(/\s+/);
+
+/** Written by the same model after a first version, which kept 74% of them whole and was then tuned to them. */
+export const SECOND_NAMES: string[] = `
+bull:invoice-generation:active bull:{scraper}:waiting-children bull:ocr:paused bull:newsletter:repeat agenda:jobs kue:jobs:inactive
+queue:elasticsearch_indexer queue:pull queue:ingress sidekiq-scheduler:pushed cron_jobs limiter:concurrent:stripe morgue
+celery-task-meta celery:periodic:heartbeat kombu:priority:9 taskiq:results saq:default:incomplete rq:scheduler:scheduled_jobs
+laravel_database_telescope:entries pulse:ingest horizon:monitoring:tags messenger_messages sf_cache:doctrine:metadata
+spring:cache:exchangeRates tenantConfigCache::default jetcache:hotItems seata:global:locks nacos:naming:instances
+:1:wagtail_site_root_paths :1:sorl-thumbnail:image cacheops:conj:shop_product channels:layer:general flask_cache_view//pricing
+discourse:logster-latest message_bus:global_backlog chatwoot:online_presence spree:taxons:tree solidus/variants/stock
+colyseus:roomcaches centrifugo.stream.news signalr:backplane phoenix:presence:lobby livekit:rooms nakama:matchmaker:tickets
+leaderboard:alltime ladder:ranked:solo elo:chess:blitz achievements:unlocked guilds:ranking:2027-02 quests:daily:rotation
+flashsale:stock:1001 seckill:goods:88 coupons:remaining promo:blackfriday:banner shipping:zones vat:rates:DE
+odds:football:live fixtures:premier-league quotes:nasdaq:level2 candles:1m:SOL-USD portfolio:valuations ledger:unreconciled
+telemetry:ingest:buffer sensors:temperature:latest devices:heartbeat firmware:rollout:canary alarms:unacknowledged
+ads:frequency_cap campaign:budgets:pacing rtb:bidder:throttle attribution:clicks:20270215 ab_tests:assignments segments:lookalike
+recs:similar_items embeddings:faiss:shard2 langchain:semantic_cache rag:chunks inference:results:pending triton:modelRepository
+dns:resolver:negative waf:banned_ips nginx:upstream:health traefik/http/routers tyk:analytics envoy:ratelimit:descriptors
+cms:navigation:footer pages:rendered:homepage translations:fr-CA assets:manifest.json robots.txt rss:aggregated:headlines
+hotels:availability:calendar flights:fares:cheapest rides:surge:multipliers couriers:nearby menus:published weather:forecast:hourly
+playlist:editorial:top50 podcast:episodes:newest stream:viewers:concurrent transcoding:backlog subtitles:missing
+users:recently_active session:count accounts:suspended login:attempts:blocked email:suppression_list customer:churn_scores
+debezium:offsets cdc:orders:changelog etl:watermarks dedupe:fingerprints idempotency:payments saga:compensations
+OrderFulfillmentQueue PRICE_UPDATES_TOPIC SearchFacetsByCategory warehouseStockLevelsV3 getAllCountries x509:revocations
+`
+  .trim()
+  .split(/\s+/);
+
+/** Written by the same model once the masker was finished. Nothing has been tuned to them. */
+export const FRESH_NAMES: string[] = `
+bull:screenshot:wait bull:{billing}:marker bull:push-notifications:limiter bull:data-enrichment:failed bee:exports:stalling
+queue:mailchimp_sync queue:within_30_seconds queue:searchkick sidekiq:batches:pending resque:stat:processed resque:workers:heartbeat
+celery:high_priority celery-beat:last_run rq:deferred:default rq:started:imports dramatiq:analytics.DQ django_q:cluster:stats
+laravel_database_horizon:failed_jobs queues:broadcasts:notify laravel_cache:routes.compiled nova:metrics:orders statamic:stache:indexes
+spring:session:index:principal cache::departmentTree sys_dict:gender quartz:triggers:waiting xxl-job:registry redisson_lock__channel
+:1:throttle_anon :1:template.cache.sidebar saleor:checkout:prices netbox:config:revision superset_results readthedocs:builds:running
+rails:fragment:sidebar shopify:webhooks:retries redmine:issues:counts forem:articles:feed diaspora:federation:outbound
+socket.io#/admin# ws:connections:active pusher:channels:occupied soketi:apps matrix:sync:tokens typing:indicators
+leaderboard:monthly:kills scoreboard:tournament:final mmr:ranked:duos world:chunks:loaded loot:tables auctionhouse:listings
+search:popular_queries facets:brands synonyms:english spellcheck:dictionary related:articles sitemap:products:3
+basket:totals stock:reservations pricing:discount_rules giftcards:balances returns:awaiting_inspection delivery:slots:tomorrow
+payments:settlement:batch fraud:velocity:rules kyc:pending_reviews exchange:matching:sequence wallets:hot:utxos blocks:mempool
+logs:application:errors traces:sampled metrics:rollup:5m uptime:checks incidents:open prometheus:targets
+tiles:zoom:12 geofences:active routes:optimised parking:availability stations:departures traffic:congestion
+videos:watch_counts comments:moderation_queue likes:buffer stories:expiring reels:candidates creators:verified
+courses:enrollments quiz:answers:tally classroom:attendance appointments:reminders pharmacy:formulary claims:adjudication
+users:banned user:preferences:defaults sessions:by_device tokens:refresh:index members:directory profile:completeness
+InventorySnapshotCache EMAIL_OUTBOUND_QUEUE findActivePromotions homeFeedRankingV4 geoLookupTable ShippingRatesByZone
+`
+  .trim()
+  .split(/\s+/);

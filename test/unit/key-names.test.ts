@@ -45,7 +45,7 @@ test.for(['plain', 'masked', 'hidden'] as const)(
 test.for([
   'mylist',
   'cart:{42}',
-  'user:123456',
+  'user:12345',
   'user_profile_settings_cache',
   'UserProfileSettingsCache',
   'asynq:{default}:pending',
@@ -61,6 +61,7 @@ test.for([
   ['order:', '123e4567-e89b-12d3-a456-426614174000'],
   ['card:', '4111 1111 1111 1111'],
   ['phone:', '15551234567'],
+  ['user:', '123456'],
   ['auth:', 'eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl'],
   ['token:', 'qwhdjskeurhfmcnzbaxopeiruty'],
   ['raw:', '\x80\x81\x02a\x93\x04\x05b\xf6\x07\x08'],
