@@ -2,14 +2,11 @@
 import { CommanderError } from 'commander';
 import { buildProgram } from './cli/program.js';
 import { messageOf } from './errors.js';
+import { guardOutput } from './output.js';
 
 const ERROR_STATUS = 2;
 
-// A reader such as `head` may close the pipe early.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') console.error(`error: cannot write the result: ${error.message}`);
-  process.exit(error.code === 'EPIPE' ? process.exitCode : ERROR_STATUS);
-});
+guardOutput(ERROR_STATUS);
 
 try {
   await buildProgram().parseAsync();

@@ -1,13 +1,29 @@
 import type { KeyFacts, TagFacts } from '../report/model.js';
 import { Groups } from './groups.js';
-import { type Key, keyFromBytes } from './name.js';
+import {
+  ALWAYS_WHOLE,
+  describeWhole,
+  LONGEST_WHOLE,
+  ROOM_FOR_LONG_NAMES,
+  shortFormOf,
+  type WholeName,
+} from './long-names.js';
+import { type Key, keyFromBytes, keyToBytes } from './name.js';
+import { slotOf } from './slot.js';
 
 export interface LargeKey extends KeyFacts {
   /** The node's address, or the backup's path. */
   node?: string;
+  /** Set where the name was too long to keep. `key` is then its short form, which no server knows. */
+  wholeName?: WholeName;
 }
 
-export type KeyDetails = Partial<Omit<LargeKey, 'key' | 'bytes'>>;
+export type KeyDetails = Partial<Omit<LargeKey, 'key' | 'bytes' | 'wholeName'>>;
+
+export const slotOfListed = ({ key, wholeName }: Pick<LargeKey, 'key' | 'wholeName'>): number =>
+  wholeName?.slot ?? slotOf(keyToBytes(key));
+
+const roomTakenBy = (key: Key = ''): number => (key.length > ALWAYS_WHOLE ? key.length : 0);
 
 export interface PrefixFacts {
   prefix: Key;
@@ -33,6 +49,7 @@ export class Census {
   sizeToBeat = -1;
   /** By node, database and name, since SCAN may return a key twice. */
   private readonly largest = new Map<string, LargeKey>();
+  private room = ROOM_FOR_LONG_NAMES;
   private sampled = false;
   private readonly groups = new Groups();
 
@@ -43,7 +60,7 @@ export class Census {
    * In the totals the key stands for `weight` keys of its size; with 0 it only competes for the list of the largest.
    */
   add(name: Buffer, start: number, end: number, bytes: number, weight = 1, details?: KeyDetails): void {
-    if (bytes > this.sizeToBeat) this.keep(keyFromBytes(name, start, end), bytes, details);
+    if (bytes > this.sizeToBeat) this.keep(name, start, end, bytes, details);
     if (weight !== 1) this.sampled = true;
     if (weight === 0) return;
     this.totalKeys += weight;
@@ -62,15 +79,28 @@ export class Census {
     };
   }
 
-  private keep(key: Key, bytes: number, details: KeyDetails = {}): void {
+  private keep(name: Buffer, start: number, end: number, bytes: number, details: KeyDetails = {}): void {
     const { node, db = 0 } = details;
-    this.largest.set(`${node} ${db} ${key}`, { key, bytes, ...details, db });
+    const long = end - start > ALWAYS_WHOLE ? name.subarray(start, end) : undefined;
+    const key = long ? shortFormOf(long) : keyFromBytes(name, start, end);
+    const id = `${node} ${db} ${key}`;
+    const entry: LargeKey = { key, bytes, ...details, db };
+    if (long) {
+      this.room += roomTakenBy(this.largest.get(id)?.key);
+      if (long.length <= Math.min(this.room, LONGEST_WHOLE)) entry.key = keyFromBytes(long);
+      else entry.wholeName = describeWhole(long);
+      this.room -= roomTakenBy(entry.key);
+    }
+    this.largest.set(id, entry);
     if (this.largest.size >= this.top * (this.sizeToBeat < 0 ? 1 : 1.5)) this.trim();
   }
 
   private trim(): LargeKey[] {
     const ranked = [...this.largest].sort((a, b) => b[1].bytes - a[1].bytes);
-    for (const dropped of ranked.splice(this.top)) this.largest.delete(dropped[0]);
+    for (const [id, { key }] of ranked.splice(this.top)) {
+      this.largest.delete(id);
+      this.room += roomTakenBy(key);
+    }
     this.sizeToBeat = ranked[this.top - 1]?.[1].bytes ?? this.sizeToBeat;
     return ranked.map((entry) => entry[1]);
   }

@@ -9,6 +9,8 @@ const OTHER_SEPARATORS = Buffer.from('_-./|#');
 const IS_OTHER_SEPARATOR = Uint8Array.from({ length: 256 }, (_, byte) => Number(OTHER_SEPARATORS.includes(byte)));
 const DEEPEST_PREFIX = 3;
 const WORD_OVERHANG = 3;
+/** A longer tag or prefix would push thousands of others out of its tally. */
+const LONGEST_GROUP = 16 * 1024;
 
 const isDigit = (byte: number): boolean => byte >= 0x30 && byte <= 0x39;
 
@@ -56,9 +58,19 @@ export class Groups {
   private paddedView = viewOf(this.padded);
 
   add(name: Buffer, start: number, end: number, keys: number, bytes: number): void {
+    if (end - start > LONGEST_GROUP) return this.addLong(name.subarray(start, end), keys, bytes);
     if (end + WORD_OVERHANG > name.length) return this.addPadded(name, start, end, keys, bytes);
     if (name !== this.viewed) [this.viewed, this.view] = [name, viewOf(name)];
     this.addViewed(this.view, start, end, keys, bytes);
+  }
+
+  /** Prefixes are looked for at the start only, but a tag counts wherever it stands. */
+  private addLong(name: Buffer, keys: number, bytes: number): void {
+    this.addPadded(name, 0, LONGEST_GROUP, keys, bytes);
+    const open = name.indexOf(OPEN_BRACE);
+    const close = open < 0 ? -1 : name.indexOf(CLOSE_BRACE, open);
+    if (close < LONGEST_GROUP || close === open + 1 || close - open >= LONGEST_GROUP) return;
+    this.tags.add(this.paddedView, 0, name.copy(this.padded, 0, open, close + 1), keys, bytes);
   }
 
   private addPadded(name: Buffer, start: number, end: number, keys: number, bytes: number): void {

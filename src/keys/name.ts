@@ -37,12 +37,15 @@ const WELL_FORMED_UTF8 = [
 const NOT_PLAIN_ASCII = new RegExp(`${WELL_FORMED_UTF8.map(({ source }) => source).join('|')}|[^ -~]|\\\\`, 'g');
 const PRINTABLE = /^[^\p{C}\p{Zl}\p{Zp}]$/u;
 
+const ESCAPED_BYTES = Array.from({ length: 256 }, (_, byte) => `\\x${byte.toString(16).padStart(2, '0')}`);
+const escapeByte = (byte: string): string => ESCAPED_BYTES[byte.charCodeAt(0) & 0xff]!;
+
 function escapeKey(key: Key): string {
   return key.replace(NOT_PLAIN_ASCII, (sequence) => {
     if (sequence === '\\') return '\\\\';
-    const bytes = keyToBytes(sequence);
-    const character = bytes.toString();
-    return bytes.length > 1 && PRINTABLE.test(character) ? character : bytes.toString('hex').replace(/../g, '\\x$&');
+    if (sequence.length === 1) return escapeByte(sequence);
+    const character = keyToBytes(sequence).toString();
+    return PRINTABLE.test(character) ? character : Array.from(sequence, escapeByte).join('');
   });
 }
 

@@ -1,4 +1,5 @@
 // The first and last bytes of a backup.
+import { GET_A_SNAPSHOT, startsAppendOnly } from './append-only.js';
 import { BackupError, type Input } from './input.js';
 import type { Format } from './values.js';
 
@@ -14,6 +15,10 @@ export const UPGRADE = 'It is damaged, or from a server newer than Redis 8.8 and
 export function readHeader(input: Input): Format {
   input.fill(HEADER_BYTES);
   const header = input.window.toString('latin1', 0, Math.min(input.end, HEADER_BYTES));
+  if (startsAppendOnly(header)) {
+    const problem = 'this is not a Redis or Valkey backup, but an append-only file or its manifest: no RDB header';
+    throw new BackupError(problem, 0, GET_A_SNAPSHOT);
+  }
   const isCut = header.length < HEADER_BYTES && ['REDIS00', 'VALKEY0'].some((it) => it.startsWith(header.slice(0, 7)));
   if (!isCut && !/^(REDIS\d{4}|VALKEY\d{3})$/.test(header)) {
     const fix = 'Give an RDB file, plain or gzipped, such as `redis-cli --rdb FILE` writes.';
@@ -36,7 +41,7 @@ export function readFooter(input: Input, { version }: Format): boolean {
   }
   input.fill(41);
   if (input.end > 0 && !TRANSFER_MARK.test(input.window.toString('latin1', 0, input.end))) {
-    const fix = 'If this is an append-only file, its later writes cannot be counted: save an RDB file instead.';
+    const fix = `If this is an append-only file, its later writes cannot be counted. ${GET_A_SNAPSHOT}`;
     throw new BackupError('more data follows the end of the backup', input.offset, fix);
   }
   return stored !== 0n;

@@ -3,21 +3,31 @@ import { messageOf, UserError } from '../errors.js';
 import { Census } from '../keys/census.js';
 import { showPath } from '../keys/path.js';
 import { buildKeysReport, type KeysReport, type NodeTotals } from '../report/keys-model.js';
+import { Allowance } from './allowance.js';
+import { GET_A_SNAPSHOT, holdsOnlyAppendOnlyFiles, requireAllWrites } from './append-only.js';
 import type { OpenSource } from './gunzip.js';
 import { BackupError, type Source } from './input.js';
 import { readBackup } from './reader.js';
 
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 
-/** 0 for a pipe. */
+function folderRefusal(path: string): UserError {
+  const rest = holdsOnlyAppendOnlyFiles(path)
+    ? ` of append-only files, whose commands only a server can replay. ${GET_A_SNAPSHOT}`
+    : '. Name the backups in it, such as FOLDER/*.rdb.';
+  return new UserError(`${showPath(path)} is a folder${rest}`);
+}
+
+/** 0 for a pipe. It refuses what can be refused without being read. */
 function sizeOf(path: string): number {
   try {
     const stats = statSync(path);
-    if (!stats.isDirectory()) return stats.size;
+    if (stats.isDirectory()) throw folderRefusal(path);
+    requireAllWrites(path);
+    return stats.size;
   } catch (error) {
-    throw cannotOpen(path, error);
+    throw error instanceof UserError ? error : cannotOpen(path, error);
   }
-  throw new UserError(`${showPath(path)} is a folder. Name the backups in it, such as FOLDER/*.rdb.`);
 }
 
 function cannotOpen(path: string, error: unknown): UserError {
@@ -38,7 +48,12 @@ function plain(descriptor: number, head: Buffer): OpenSource {
   return { read, bytesRead: () => bytesRead, close: () => Promise.resolve() };
 }
 
-async function readFile(path: string, census: Census, onRead: (bytes: number) => void): Promise<NodeTotals> {
+async function readFile(
+  path: string,
+  census: Census,
+  allowance: Allowance,
+  onRead: (bytes: number) => void,
+): Promise<NodeTotals> {
   let descriptor: number;
   let head = Buffer.alloc(GZIP_MAGIC.length);
   try {
@@ -50,11 +65,12 @@ async function readFile(path: string, census: Census, onRead: (bytes: number) =>
   const gzipped = head.equals(GZIP_MAGIC);
   const source = gzipped ? await (await import('./gunzip.js')).gunzip(descriptor, head) : plain(descriptor, head);
   const read: Source = (target, start) => {
+    const count = source.read(target, start);
     onRead(source.bytesRead());
-    return source.read(target, start);
+    return count;
   };
   try {
-    return readBackup(read, path, census);
+    return readBackup(read, path, census, { allowance, onAppendOnlyBase: () => requireAllWrites(path, true) });
   } catch (error) {
     if (!(error instanceof BackupError)) throw error;
     const place = `at byte ${error.offset}${gzipped ? ' of the unpacked data' : ''}`;
@@ -72,14 +88,18 @@ export async function readBackups(
   onProgress: (done: number) => void = () => {},
 ): Promise<KeysReport> {
   // A mistyped name should fail before hours are spent on the files ahead of it.
-  const sizes = paths.map(sizeOf);
-  const total = sizes.reduce((sum, size) => sum + size, 0);
+  const total = paths.map(sizeOf).reduce((sum, size) => sum + size, 0);
   const census = new Census(top);
   const nodes: NodeTotals[] = [];
-  let finished = 0;
-  for (const [index, path] of paths.entries()) {
-    nodes.push(await readFile(path, census, (bytes) => onProgress(total && (finished + bytes) / total)));
-    finished += sizes[index]!;
+  let done = 0;
+  const allowance = new Allowance(() => done);
+  for (const path of paths) {
+    const before = done;
+    const onRead = (bytes: number): void => {
+      done = before + bytes;
+      onProgress(total && done / total);
+    };
+    nodes.push(await readFile(path, census, allowance, onRead));
   }
   return buildKeysReport(census.result(), nodes);
 }

@@ -1,4 +1,5 @@
 import { messageOf, UserError } from '../errors.js';
+import type { Allowance } from './allowance.js';
 import { crc64 } from './crc64.js';
 
 /** Puts the next bytes of a backup into `target[start, ...)` and says how many: 0 at the end. */
@@ -30,7 +31,10 @@ export class Input {
   private passed = 0;
   private crc = 0n;
 
-  constructor(private readonly source: Source) {}
+  constructor(
+    private readonly source: Source,
+    readonly allowance?: Allowance,
+  ) {}
 
   get offset(): number {
     return this.passed + this.at;

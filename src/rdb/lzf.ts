@@ -1,6 +1,18 @@
 /** Three bytes can stand for 264. */
 export const LZF_GREATEST_RATIO = 88;
 
+/** From here on a native copy beats a loop. */
+const LONG_MATCH = 128;
+
+/** Fills `target[from, stop)` with what starts at `earlier`. Where the two overlap, each copy doubles the pattern. */
+function repeat(target: Uint8Array, earlier: number, from: number, stop: number): number {
+  if (from - earlier === 1) target.fill(target[earlier]!, from, stop);
+  else
+    for (let at = from; at < stop; at += at - earlier)
+      target.copyWithin(at, earlier, Math.min(at, earlier + stop - at));
+  return stop;
+}
+
 /**
  * Unpacks the first `wanted` bytes of the LZF data in `source[start, end)` into `target`.
  * False when the data is malformed or holds fewer.
@@ -21,7 +33,8 @@ export function unpackLzf(source: Uint8Array, start: number, end: number, target
       let earlier = written - (((control & 0x1f) << 8) | source[at++]!) - 1;
       if (earlier < 0) return false;
       const stop = Math.min(written + length, wanted);
-      while (written < stop) target[written++] = target[earlier++]!;
+      if (length > LONG_MATCH) written = repeat(target, earlier, written, stop);
+      else while (written < stop) target[written++] = target[earlier++]!;
     }
   }
   return true;

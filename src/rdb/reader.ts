@@ -1,9 +1,11 @@
 import type { Census, KeyDetails } from '../keys/census.js';
 import type { NodeTotals } from '../report/keys-model.js';
+import type { Allowance } from './allowance.js';
 import { readFooter, readHeader, UPGRADE } from './envelope.js';
 import { BackupError, Input, type Source } from './input.js';
 import { layoutOf } from './memory.js';
 import { skipModuleData } from './module.js';
+import { Repeats } from './repeats.js';
 import { EXPIRY_MILLISECONDS, ShortStrings } from './short-strings.js';
 import { Name, skipString } from './strings.js';
 import { type Format, STRING, ValueReader } from './values.js';
@@ -21,6 +23,13 @@ const TABLE_SIZES = 251;
 const EXPIRY_SECONDS = 253;
 const DATABASE = 254;
 const END = 255;
+const RECORDS_AT_A_TIME = 256;
+
+export interface ReadOptions {
+  allowance?: Allowance;
+  /** Called when the file says that it is the base of an append-only file. */
+  onAppendOnlyBase?: () => void;
+}
 
 class BackupReader {
   private readonly name: Name;
@@ -34,11 +43,13 @@ class BackupReader {
   /** Of the next key. */
   private expiresAt = Infinity;
   private expiredKeys = 0;
+  private readonly repeats = new Repeats();
 
   constructor(
     private readonly input: Input,
     private readonly node: string,
     private readonly census: Census,
+    private readonly onAppendOnlyBase?: () => void,
   ) {
     this.name = new Name(input);
     this.format = readHeader(input);
@@ -49,7 +60,12 @@ class BackupReader {
   read(): NodeTotals {
     const { input, census, node } = this;
     const [keysBefore, bytesBefore] = [census.totalKeys, census.totalBytes];
+    let [records, keysPaidFor] = [0, keysBefore];
     for (let byte = input.byte(); byte !== END; byte = input.byte()) {
+      if (++records === RECORDS_AT_A_TIME) {
+        input.allowance?.spendRecords(input, records + census.totalKeys - keysPaidFor);
+        [records, keysPaidFor] = [0, census.totalKeys];
+      }
       if (byte < FIRST_OPCODE) this.readKey(byte);
       else if (byte === EXPIRY_MILLISECONDS) this.expiresAt = input.time();
       else this.readOpcode(byte);
@@ -69,6 +85,7 @@ class BackupReader {
     if (!values.knows(typeByte)) throw this.unknown(typeByte);
     name.read();
     const bytes = values.read(typeByte, name.end - name.start, expiresAt !== Infinity);
+    if (bytes > census.sizeToBeat || name.start === name.end) this.repeats.note(this.input, this.db, name);
     if (expiresAt < (this.savedAt ?? 0)) this.expiredKeys++;
     else census.add(name.bytes, name.start, name.end, bytes, 1, bytes > census.sizeToBeat ? this.details() : undefined);
     this.expiresAt = Infinity;
@@ -115,9 +132,11 @@ class BackupReader {
 
   private readProperty(): void {
     const property = this.name.text();
-    if (!['ctime', 'redis-ver', 'valkey-ver'].includes(property)) return void skipString(this.input);
+    if (!['aof-base', 'ctime', 'redis-ver', 'valkey-ver'].includes(property)) return void skipString(this.input);
     const value = this.name.text();
-    if (property === 'ctime') {
+    if (property === 'aof-base') {
+      if (value === '1') this.onAppendOnlyBase?.();
+    } else if (property === 'ctime') {
       if (/^\d{1,11}$/.test(value)) this.savedAt = Number(value) * 1000;
     } else if (this.product !== 'Valkey' && /^\d[\w.-]{0,31}$/.test(value)) {
       [this.product, this.version] = [property === 'valkey-ver' ? 'Valkey' : 'Redis', value];
@@ -145,6 +164,11 @@ class BackupReader {
 }
 
 /** Adds every key of a backup to the census. After a BackupError the census is incomplete, and must not be shown. */
-export function readBackup(source: Source, node: string, census: Census): NodeTotals {
-  return new BackupReader(new Input(source), node, census).read();
+export function readBackup(
+  source: Source,
+  node: string,
+  census: Census,
+  { allowance, onAppendOnlyBase }: ReadOptions = {},
+): NodeTotals {
+  return new BackupReader(new Input(source, allowance), node, census, onAppendOnlyBase).read();
 }

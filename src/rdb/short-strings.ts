@@ -41,7 +41,7 @@ export class ShortStrings {
         expires = 1;
       }
       const nameLength = view.getUint8(type + 1);
-      if (view.getUint8(type) !== STRING || nameLength >= SHORT) break;
+      if (view.getUint8(type) !== STRING || nameLength >= SHORT || nameLength === 0) break;
       const nameEnd = type + 2 + nameLength;
       const length = view.getUint8(nameEnd);
       if (length >= SHORT || mayBeInteger(view.getInt32(nameEnd + 2, true))) break;

@@ -43,8 +43,13 @@ export function unpack(input: Input, from: Buffer, start: number, end: number, t
 export function readBody(input: Input, compressed: boolean, stored: number, length: number): Buffer {
   if (Math.max(stored, length) > MOST_BYTES_HELD) {
     const problem = `a name or packed value claims ${Math.max(stored, length)} bytes, above the limit of 32 MiB,`;
-    throw new BackupError(problem, input.offset, 'The backup is probably damaged: check it with redis-check-rdb.');
+    throw new BackupError(
+      problem,
+      input.offset,
+      'Check the backup with redis-check-rdb. If it is sound, run `keys` on the server’s URL.',
+    );
   }
+  input.allowance?.spendBytes(input, length);
   const body = input.copy(stored);
   if (!compressed) return body;
   const unpacked = Buffer.alloc(length);
@@ -87,6 +92,7 @@ export class Name {
     if (Math.max(stored, length) > WINDOW_BYTES) {
       return this.point(readBody(input, compressed, stored, length), 0, length | 0);
     }
+    input.allowance?.spendBytes(input, length);
     const start = input.take(stored | 0);
     if (!compressed) return this.point(input.window, start, input.at);
     unpack(input, input.window, start, input.at, spare, length);

@@ -1,21 +1,21 @@
 // The report of `keys` for programs and spreadsheets.
-import type { LargeKey } from '../keys/census.js';
-import { keyToBytes, showKey } from '../keys/name.js';
-import { slotOf } from '../keys/slot.js';
+import { type LargeKey, slotOfListed } from '../keys/census.js';
+import { showKey } from '../keys/name.js';
 import type { KeysReport, NodeTotals } from './keys-model.js';
 
 type Fields = Record<string, string | number | boolean | undefined>;
 
-const keyFields = ({ key, type, encoding, bytes, elements, node, db, ttlMs }: LargeKey): Fields => ({
+const keyFields = ({ key, type, encoding, bytes, elements, node, db, ttlMs, wholeName }: LargeKey): Fields => ({
   key: showKey(key, 'whole'),
   type,
   encoding,
   bytes,
   elements,
-  slot: slotOf(keyToBytes(key)),
+  slot: slotOfListed({ key, wholeName }),
   node,
   db,
   ttl_ms: ttlMs,
+  name_bytes: wholeName?.bytes,
 });
 
 const nodeFields = ({ node, keys, bytes, ratio, backup }: NodeTotals): Fields => ({
@@ -60,7 +60,7 @@ export function renderKeysCsv(report: KeysReport): string {
     return { kind, key: showKey(name, 'whole'), keys, bytes, note: totalsNote };
   };
   const rows: Fields[] = [
-    ...report.keys.map((key) => ({ ...keyFields(key), kind: 'key', note })),
+    ...report.keys.map((key) => ({ ...keyFields(key), kind: 'key', note: note ?? (key.wholeName && 'name_cut') })),
     ...report.hashTags.map(({ tag, keys, bytes }) => group('hash_tag', tag, keys, bytes)),
     ...report.prefixes.map(({ prefix, keys, bytes }) => group('prefix', prefix, keys, bytes)),
     ...report.nodes.map((node) => ({ ...nodeFields(node), kind: 'node', note })),

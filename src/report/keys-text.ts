@@ -1,7 +1,7 @@
 // The report of `keys` for a person at a terminal.
-import { keyToBytes, showKey } from '../keys/name.js';
+import { slotOfListed } from '../keys/census.js';
+import { showKey } from '../keys/name.js';
 import { showPath } from '../keys/path.js';
-import { slotOf } from '../keys/slot.js';
 import { DEFAULT_LIMITS } from '../skew/limits.js';
 import { formatBytes, formatCount, formatPercent } from './format.js';
 import type { KeysReport, NodeTotals } from './keys-model.js';
@@ -82,9 +82,10 @@ export function renderKeysText(report: KeysReport): string {
       ['ENCODING', 'left', ({ encoding }) => encoding],
       ['ELEMENTS', 'right', ({ elements }) => optional(elements, formatCount)],
       ['TTL', 'right', ({ ttlMs }) => optional(ttlMs, formatTtl) ?? '-'],
-      ['SLOT', 'right', ({ key }) => `${slotOf(keyToBytes(key))}`],
+      ['SLOT', 'right', (key) => `${slotOfListed(key)}`],
       ['DB', 'right', ({ db }) => (severalDatabases ? `${db}` : undefined)],
       [place, 'left', ({ node }) => (nodes.length > 1 ? optional(node, showPath) : undefined)],
+      ['CUT FROM', 'right', ({ wholeName }) => optional(wholeName?.bytes, formatBytes)],
       ['KEY', 'left', ({ key }) => showKey(key, 'whole')],
     ]),
     ...groupTable(report, 'Heaviest hash tags', hashTags, ['TAG', 'left', ({ tag }) => showKey(tag, 'whole')]),
