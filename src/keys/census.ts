@@ -1,13 +1,6 @@
 import type { KeyFacts, TagFacts } from '../report/model.js';
 import { Groups } from './groups.js';
-import {
-  ALWAYS_WHOLE,
-  describeWhole,
-  LONGEST_WHOLE,
-  ROOM_FOR_LONG_NAMES,
-  shortFormOf,
-  type WholeName,
-} from './long-names.js';
+import { describeWhole, ROOM_FOR_LONG_NAMES, roomFor, shortFormOf, type WholeName } from './long-names.js';
 import { type Key, keyFromBytes, keyToBytes } from './name.js';
 import { slotOf } from './slot.js';
 
@@ -22,8 +15,6 @@ export type KeyDetails = Partial<Omit<LargeKey, 'key' | 'bytes' | 'wholeName'>>;
 
 export const slotOfListed = ({ key, wholeName }: Pick<LargeKey, 'key' | 'wholeName'>): number =>
   wholeName?.slot ?? slotOf(keyToBytes(key));
-
-const roomTakenBy = (key: Key = ''): number => (key.length > ALWAYS_WHOLE ? key.length : 0);
 
 export interface PrefixFacts {
   prefix: Key;
@@ -50,6 +41,7 @@ export class Census {
   /** By node, database and name, since SCAN may return a key twice. */
   private readonly largest = new Map<string, LargeKey>();
   private room = ROOM_FOR_LONG_NAMES;
+  private readonly roomTaken = new Map<string, number>();
   private sampled = false;
   private readonly groups = new Groups();
 
@@ -81,25 +73,34 @@ export class Census {
 
   private keep(name: Buffer, start: number, end: number, bytes: number, details: KeyDetails = {}): void {
     const { node, db = 0 } = details;
-    const long = end - start > ALWAYS_WHOLE ? name.subarray(start, end) : undefined;
+    const room = roomFor(name, start, end);
+    const long = room > 0 ? name.subarray(start, end) : undefined;
     const key = long ? shortFormOf(long) : keyFromBytes(name, start, end);
     const id = `${node} ${db} ${key}`;
     const entry: LargeKey = { key, bytes, ...details, db };
     if (long) {
-      this.room += roomTakenBy(this.largest.get(id)?.key);
-      if (long.length <= Math.min(this.room, LONGEST_WHOLE)) entry.key = keyFromBytes(long);
-      else entry.wholeName = describeWhole(long);
-      this.room -= roomTakenBy(entry.key);
+      this.release(id);
+      if (room > this.room) entry.wholeName = describeWhole(long);
+      else {
+        entry.key = keyFromBytes(long);
+        this.roomTaken.set(id, room);
+        this.room -= room;
+      }
     }
     this.largest.set(id, entry);
     if (this.largest.size >= this.top * (this.sizeToBeat < 0 ? 1 : 1.5)) this.trim();
   }
 
+  private release(id: string): void {
+    this.room += this.roomTaken.get(id) ?? 0;
+    this.roomTaken.delete(id);
+  }
+
   private trim(): LargeKey[] {
     const ranked = [...this.largest].sort((a, b) => b[1].bytes - a[1].bytes);
-    for (const [id, { key }] of ranked.splice(this.top)) {
+    for (const [id] of ranked.splice(this.top)) {
       this.largest.delete(id);
-      this.room += roomTakenBy(key);
+      this.release(id);
     }
     this.sizeToBeat = ranked[this.top - 1]?.[1].bytes ?? this.sizeToBeat;
     return ranked.map((entry) => entry[1]);

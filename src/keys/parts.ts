@@ -29,6 +29,8 @@ const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 const VERSION_OR_AMOUNT = /^(?:[vV]\d{1,2}|p\d\d|\dxx|\d{1,3}(?:[smhdwkp]|ms|px|[kmg]b)|\d{1,4}(?:sec|min|days?))$/;
 /** `bad78031` is no numbered word. */
 const HEX_ID = /^(?=.*\d{3})[\da-f]{7,}$/i;
+/** Such as `t1`, `AZ2` and `k123`. A mix of upper and lower case is the mark of a token. */
+const SHORT_LABEL = /^(?:[a-z\d]{2,4}|[A-Z\d]{2,4}|[a-z]{2}\d{3}|[g-z]\d{4})$/;
 const LONGEST_NUMBER = 5;
 const LONGEST_PART = 80;
 
@@ -74,7 +76,7 @@ function gradeOf(text: string): Grade {
   // The odd letter of a version such as `V2`, or of a plural such as `URLs`, is no scrap.
   const plain = text.replace(/(?<=[a-z]{4})V(?=\d{1,2}$)/, '').replace(/(?<=[A-Z]{2})s$/, '');
   const grade = gradeCompound(piecesOf(plain));
-  return grade === 'opaque' && (text.length <= 4 || /^[a-z]{1,2}\d{3}$|^[g-z]\d{4}$/.test(text)) ? 'short' : grade;
+  return grade === 'opaque' && SHORT_LABEL.test(text) ? 'short' : grade;
 }
 
 export function partsOf(name: string): Part[] {

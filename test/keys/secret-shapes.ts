@@ -19,7 +19,7 @@ const [UPPER, HEX] = [LOWER.toUpperCase(), `${DIGITS}abcdef`];
 const BASE62 = DIGITS + LOWER + UPPER;
 const BASE64URL = `${BASE62}-_`;
 
-const pick = <T>(dice: Dice, from: ArrayLike<T>): T => from[dice(from.length)];
+const pick = <T>(dice: Dice, from: ArrayLike<T>): T => from[dice(from.length)]!;
 const draw = (dice: Dice, alphabet: string, length: number): string =>
   Array.from({ length }, () => pick(dice, alphabet)).join('');
 /** `#` stands for a digit, `x` for a hex digit and `A` for a capital. */
