@@ -6,6 +6,7 @@ import { plantKey } from '../lab/plant.js';
 import { Child } from '../lab/process.js';
 import { program } from '../lab/programs.js';
 import type { Cluster } from '../lab/redis.js';
+import { TRAFFIC_SAMPLING } from '../lab/scenarios.js';
 import { millisecondsOf, quantile, succeeded } from './measure.js';
 import { type Row, underLimit } from './row.js';
 
@@ -45,7 +46,7 @@ export async function benchClients(cluster: Cluster): Promise<Row[]> {
     const [alone, watched]: [number[], number[]] = [[], []];
     for (let round = 0; round < ROUNDS; round++) {
       alone.push(await measure());
-      const exporter = await Exporter.start(['--redis.addr', cluster.url, '--rate.window', '4s']);
+      const exporter = await Exporter.start(['--redis.addr', cluster.url, '--rate.window', '4s', ...TRAFFIC_SAMPLING]);
       // The work that may be spent ahead is a one-off. The load then sets off a traffic sample.
       await sleep(1500);
       watched.push(await measure());

@@ -6,6 +6,7 @@ import { drive, fill, type KeyType, plantKey, value } from '../lab/plant.js';
 import { Child } from '../lab/process.js';
 import { mainServers, type ServerBuild } from '../lab/programs.js';
 import { Cluster, type Server } from '../lab/redis.js';
+import { TRAFFIC_SAMPLING } from '../lab/scenarios.js';
 import { benchClients } from './clients.js';
 import { type Cost, mean, meter, millisecondsOf, succeeded } from './measure.js';
 import { besidePeer, type Row, underLimit } from './row.js';
@@ -139,7 +140,7 @@ async function hotKeyRow(cluster: Cluster, where: string): Promise<Row> {
   await plantKey(cluster, key, 'string', 2000);
   const traffic = drive(node, 2000, () => ['GET', key]);
   const costOf = await meter(cluster.servers, 10_000);
-  const ours = await costOf(() => diagnoseNames(cluster, key));
+  const ours = await costOf(() => diagnoseNames(cluster, key, ...TRAFFIC_SAMPLING));
   await node.call('CONFIG', 'SET', 'maxmemory-policy', 'allkeys-lfu');
   const peer = await costOf(() => redisCli(node, '--hotkeys'));
   await Promise.all([traffic.stop(), node.call('CONFIG', 'SET', 'maxmemory-policy', 'noeviction')]);

@@ -1,6 +1,7 @@
 // Prints the table for docs/performance.md. Arguments pick groups: `npm run bench -- scrapes hunts`.
 import { stopAll } from '../lab/process.js';
 import { benchBackups } from './backups.js';
+import { benchHarm } from './harm.js';
 import { benchDefaultBudget, benchHunts, benchLargeHunts } from './hunts.js';
 import type { Row } from './row.js';
 import { benchRules } from './rules.js';
@@ -13,6 +14,7 @@ const GROUPS: Record<string, () => Promise<Row[]>> = {
   hunts: benchHunts,
   'large-hunts': benchLargeHunts,
   'default-budget': benchDefaultBudget,
+  harm: benchHarm,
   backups: () => benchBackups({ large: true }),
   rules: benchRules,
   small: benchSmall,
@@ -23,11 +25,7 @@ const figure = (amount: number, unit: string): string =>
 
 function line({ work, ours, peer, unit, goal, met }: Row): string {
   const ratio =
-    peer === undefined
-      ? ''
-      : ours > peer
-        ? `${(ours / peer).toFixed(1)}×`
-        : `1/${Number((peer / ours).toPrecision(3))}`;
+    !peer || !ours ? '' : ours > peer ? `${(ours / peer).toFixed(1)}×` : `1/${Number((peer / ours).toPrecision(3))}`;
   const cells = [
     work,
     figure(ours, unit),

@@ -42,6 +42,13 @@ export interface Scenario {
 /** Limits that suit the small scale of these scenarios. */
 export const SCENARIO_FLOORS = ['--floor.memory', '2MiB'];
 export const SCENARIO_FLAGS = ['--rate.window', '2s', ...SCENARIO_FLOORS];
+export const TRAFFIC_SAMPLING = ['--traffic-sampling', 'on'];
+
+/** Without HOTKEYS or slot statistics, only a traffic sample shows which key is behind CPU or bandwidth. */
+export function flagsFor({ expected }: Planted): string[] {
+  const hasKey = ({ resource, culprit }: Expected): boolean => resource !== 'memory' && /[:{]/.test(culprit);
+  return [...SCENARIO_FLAGS, ...(expected.some(hasKey) ? TRAFFIC_SAMPLING : [])];
+}
 
 const KEYS = 30_000;
 const ordinaryKeys = (cluster: Cluster): Promise<void> => fillEvenly(cluster, KEYS, 1000);

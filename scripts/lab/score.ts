@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Exporter, type Scrape } from './exporter.js';
 import type { ServerBuild } from './programs.js';
 import { Cluster } from './redis.js';
-import { type Expected, type Scenario, SCENARIO_FLAGS, type ScenarioName, SCENARIOS } from './scenarios.js';
+import { type Expected, flagsFor, type Scenario, type ScenarioName, SCENARIOS } from './scenarios.js';
 
 const PATIENCE_MS = 30_000;
 const BALANCED_WATCH_MS = 4000;
@@ -75,9 +75,10 @@ export class Scorer {
       ? await Cluster.start({ build, ...scenario.cluster })
       : (this.ordinary ??= await Cluster.start({ build }));
     for (const server of cluster.servers) await Promise.all([server.call('FLUSHALL'), server.call('SLOWLOG', 'RESET')]);
-    const { expected, traffic } = await scenario.plant(cluster);
+    const planted = await scenario.plant(cluster);
+    const { expected, traffic } = planted;
     const startedAt = Date.now();
-    const exporter = await Exporter.start(['--redis.addr', cluster.url, ...SCENARIO_FLAGS, ...flags]);
+    const exporter = await Exporter.start(['--redis.addr', cluster.url, ...flagsFor(planted), ...flags]);
     try {
       return await judge(exporter, expected, startedAt);
     } finally {

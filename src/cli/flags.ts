@@ -111,4 +111,7 @@ export function connectionFlags(defaultBudget: string): Option[] {
 }
 
 export const trafficSamplingFlag = (): Option =>
-  choice('--traffic-sampling <mode>', 'briefly watch the commands of a node with load skew', ['on', 'off']);
+  choice('--traffic-sampling <mode>', 'MONITOR a node with load skew for a second; a large write can then stall it', [
+    'off',
+    'on',
+  ]);

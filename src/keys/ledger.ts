@@ -65,7 +65,9 @@ export class Ledger {
     const at = (quantile: number): number => sizes[Math.ceil(quantile * sizes.length) - 1] ?? 0;
     const mean = (some: Float64Array): number => sumOf(some, (size) => size) / (some.length || 1);
     this.sample =
-      all.length === 0 ? undefined : { at: Date.now(), mean: mean(sizes), p50: at(0.5), p99: at(0.99), max: at(1) };
+      all.length === 0
+        ? undefined
+        : { at: performance.now(), mean: mean(sizes), p50: at(0.5), p99: at(0.99), max: at(1) };
     this.ordinaryMean = mean(sizes.subarray(0, Math.ceil(sizes.length * (1 - SMALLEST_TAG_SHARE))));
     const fewest = Math.max(FEWEST_TAG_SIGHTINGS, all.length * SMALLEST_TAG_SHARE);
     const seenOften = fair ? totalsByTag(all).filter(({ keys }) => keys >= fewest) : [];
@@ -81,7 +83,8 @@ export class Ledger {
       const { key, db, bytes } = facts;
       const entry = known.get(idOf(facts));
       if (!entry) {
-        if (bytes > floor) known.set(idOf(facts), { key, db, bytes, quickBytes: bytes, isCloselyMeasured: false });
+        if (bytes > floor && !facts.hasLongName)
+          known.set(idOf(facts), { key, db, bytes, quickBytes: bytes, isCloselyMeasured: false });
       } else if (Math.abs(bytes / entry.quickBytes - 1) > UNCHANGED || !entry.isCloselyMeasured) {
         const corrected = Math.round((entry.bytes * bytes) / entry.quickBytes);
         Object.assign(entry, { bytes: corrected, quickBytes: bytes, isCloselyMeasured: false });

@@ -24,7 +24,7 @@ function labelOf(facts: KeyFacts, style: KeyNameStyle): string {
   return shown.text;
 }
 
-const ageOf = (time: number): number => Math.max(0, Date.now() - time) / 1000;
+const ageOf = (time: number): number => Math.max(0, performance.now() - time) / 1000;
 
 function emitNode(emit: Emit, node: NodeReport, labels: Labels): void {
   const { shard = '', role, version = '', maxmemoryPolicy = '', totals } = node;

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import type { Clock } from '../clock.js';
 
 /** Work that may be done ahead, so that a small hunt ends at once. */
 const AHEAD_SECONDS = 0.25;
@@ -9,9 +9,14 @@ export class Budget {
   /** Set while the node is near a full core. */
   backOff = false;
   private credit = AHEAD_SECONDS;
-  private updatedAt = performance.now();
+  private updatedAt: number;
 
-  constructor(private readonly share: number) {}
+  constructor(
+    private readonly share: number,
+    private readonly clock: Clock,
+  ) {
+    this.updatedAt = clock.now();
+  }
 
   spend(seconds: number): void {
     this.refill();
@@ -21,7 +26,7 @@ export class Budget {
   /** Resolves once earlier work is paid for. */
   async ready(signal: AbortSignal): Promise<void> {
     for (this.refill(); this.credit < 0; this.refill()) {
-      await sleep(Math.ceil((-this.credit / this.rate) * 1000), undefined, { signal });
+      await this.clock.sleep(Math.ceil((-this.credit / this.rate) * 1000), signal);
     }
     signal.throwIfAborted();
   }
@@ -31,7 +36,7 @@ export class Budget {
   }
 
   private refill(): void {
-    const now = performance.now();
+    const now = this.clock.now();
     this.credit = Math.min(this.backOff ? 0 : AHEAD_SECONDS, this.credit + ((now - this.updatedAt) / 1000) * this.rate);
     this.updatedAt = now;
   }

@@ -1,10 +1,12 @@
 import { toInvocation } from '../redis/commands.js';
 import { asList, asNumber, asText, asTexts, type Reply } from '../redis/reply.js';
 import { CLIENT_NAME } from '../redis/session.js';
-import type { Prober } from './prober.js';
+import { askFirst } from './batches.js';
+import type { Gate } from './gate.js';
 import type { RankedKey } from './traffic.js';
 
 const ENTRIES = 128;
+const LOOK_AGE_SECONDS = 3;
 const CUT_ARGUMENT = /\.\.\. \(\d+ more (bytes|arguments)\)$/;
 /** Once is no pattern: a busy machine can make any command slow. */
 const FEWEST_ENTRIES = 2;
@@ -17,8 +19,8 @@ interface Entry {
 }
 
 /** Keeps each entry's command and key. Its other arguments, which are values, go no further. */
-function parseLog(reply: Reply | undefined): Entry[] {
-  return asList(reply).flatMap((entry) => {
+function parseLog(entries: Reply[]): Entry[] {
+  return entries.flatMap((entry) => {
     const [, at, amount, argumentList, , client] = asList(entry);
     const args = asTexts(argumentList);
     const invocation = toInvocation(args, !CUT_ARGUMENT.test(args.at(-1) ?? ''));
@@ -30,20 +32,19 @@ function parseLog(reply: Reply | undefined): Entry[] {
 }
 
 /** The keys of commands that were slow, or on Valkey had large replies, within the last `seconds`. */
-export async function loggedKeys(prober: Prober, seconds: number): Promise<RankedKey[]> {
-  const now = prober.reading?.serverTime ?? Date.now() / 1000;
+export async function loggedKeys(gate: Gate, seconds: number): Promise<RankedKey[]> {
   const logs = [
-    ['seconds', 1e-6, await prober.one('slowlog', ['SLOWLOG', 'GET', ENTRIES])],
-    ['bytes', 1, await prober.one('commandlog', ['COMMANDLOG', 'GET', ENTRIES, 'large-reply'])],
+    ['seconds', 1e-6, await askFirst(gate, 'slowlog', ENTRIES, (count) => ['SLOWLOG', 'GET', count])],
+    ['bytes', 1, await askFirst(gate, 'commandlog', ENTRIES, (count) => ['COMMANDLOG', 'GET', count, 'large-reply'])],
   ] as const;
+  const now = (await gate.look()).serverTime ?? Date.now() / 1000;
   const ranked = new Map<string, RankedKey & { entries: number }>();
-  for (const [field, unit, reply] of logs) {
-    // Entries are stamped with whole seconds.
-    const recent = parseLog(reply).filter(({ at }) => at >= Math.floor(now - seconds));
-    const isFull = asList(reply).length === ENTRIES;
-    const span = isFull
-      ? Math.min(seconds, Math.max(1, now - (asNumber(asList(asList(reply).at(-1))[1]) ?? 0)))
-      : seconds;
+  for (const [field, unit, { entries = [], isWhole = true } = {}] of logs) {
+    // Entries are stamped with whole seconds. Those from the future were made before the server's clock was set back.
+    const recent = parseLog(entries).filter(
+      ({ at }) => at >= Math.floor(now - seconds) && at <= now + LOOK_AGE_SECONDS,
+    );
+    const span = isWhole ? seconds : Math.min(seconds, Math.max(1, now - (asNumber(asList(entries.at(-1))[1]) ?? 0)));
     for (const { command, key, amount } of recent) {
       const entry = ranked.get(`${command} ${key}`) ?? { command, key, seconds: 0, bytes: 0, entries: 0 };
       entry[field] += (amount * unit) / span;

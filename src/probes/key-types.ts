@@ -1,7 +1,7 @@
 import { parseKeySizes } from '../redis/info.js';
 import { asText } from '../redis/reply.js';
 import { largest, sumOf } from '../skew/compare.js';
-import type { Prober } from './prober.js';
+import type { Gate } from './gate.js';
 
 const BYTES_PER_ELEMENT = 50;
 const SMALLEST_SUSPECT_BYTES = 8192;
@@ -9,11 +9,11 @@ const SMALLEST_SUSPECT_BYTES = 8192;
 const LARGEST_SHARE_OF_KEYS = 0.4;
 
 /** The types, at most two, that `INFO keysizes` shows to have an outsized key. */
-export async function suspectTypes(prober: Prober): Promise<string[]> {
-  const text = asText(await prober.one('keysizes', ['INFO', 'keysizes']));
+export async function suspectTypes(gate: Gate): Promise<string[]> {
+  const text = asText(await gate.one('keysizes', ['INFO', 'keysizes']));
   // A server without the section answers with an empty text.
-  if (text === '') prober.record('keysizes', 'ERR');
-  const types = parseKeySizes(text ?? '', prober.mainDb).map((sizes) => ({
+  if (text === '') gate.permissions.record('keysizes', 'ERR');
+  const types = parseKeySizes(text ?? '', gate.mainDb).map((sizes) => ({
     ...sizes,
     bytes: sizes.largest * (sizes.type === 'string' ? 1 : BYTES_PER_ELEMENT),
   }));

@@ -1,15 +1,17 @@
-import type { Key } from '../keys/name.js';
-import { asList, asText, asTexts } from '../redis/reply.js';
+import type { Reading } from '../redis/info.js';
 import type { KeyFacts } from '../report/model.js';
-import type { Prober } from './prober.js';
-import { askEach, measureKeys } from './sizes.js';
+import type { Gate } from './gate.js';
+import { Listing } from './listing.js';
 
 /**
  * RANDOMKEY deletes expired keys until it finds a live one. Where nearly all keys can expire, that may take seconds
  * after a mass expiry, and never ends on a paused server.
  */
 const FEWEST_LASTING_KEYS = 0.05;
-const MOST_SCANS = 5;
+/** It also tries buckets until one has a key. Tables this large for each key are mostly empty, as after a purge during a fork. */
+const SPARSE_TABLE_BYTES = 400;
+/** A sample that is slow to come is left smaller. */
+const [MOST_SECONDS, MOST_EMPTY_PAGES] = [0.025, 8];
 
 export interface Sample {
   keys: KeyFacts[];
@@ -17,34 +19,38 @@ export interface Sample {
   fair: boolean;
 }
 
-/** Draws keys of the node's fullest database, and sizes them. */
+function suitsRandomKey({ databases, keys: all = 0, tableMemory }: Reading): boolean {
+  const { keys = 0, expires = 0 } = databases[0] ?? {};
+  return keys > 0 && keys - expires >= keys * FEWEST_LASTING_KEYS && tableMemory < all * SPARSE_TABLE_BYTES;
+}
+
+/** Draws keys of the node's fullest database, and sizes them. Each draw starts with a small call, since keys may have expired meanwhile. */
 export class Sampler {
   private cursor = '0';
 
-  constructor(private readonly prober: Prober) {}
+  constructor(private readonly gate: Gate) {}
 
   async draw(count: number): Promise<Sample> {
-    const { prober } = this;
-    const { keys = 0, expires = 0 } = prober.reading?.databases[0] ?? {};
-    if (prober.reading?.keys === 0 || prober.isRefused('memory_usage')) return { keys: [], fair: false };
-    const isSafe = keys > 0 && keys - expires >= keys * FEWEST_LASTING_KEYS;
-    const drawn = isSafe
-      ? await askEach(prober, 'randomkey', Array.from({ length: count }), () => ['RANDOMKEY'], prober.mainDb)
-      : undefined;
-    const names = drawn ? asTexts(drawn) : await this.scanOn(count);
-    return { keys: await measureKeys(prober, names), fair: drawn !== undefined || prober.slots === undefined };
+    const { gate } = this;
+    if (gate.reading?.keys === 0) return { keys: [], fair: false };
+    const drawn = suitsRandomKey(await gate.look()) ? await this.collect(new Listing(gate), count) : undefined;
+    if (drawn) return { keys: drawn, fair: true };
+    const scan = new Listing(gate, { cursor: this.cursor });
+    const keys = (await this.collect(scan, count)) ?? [];
+    this.cursor = scan.cursor ?? '0';
+    return { keys, fair: gate.slots === undefined };
   }
 
-  private async scanOn(count: number): Promise<Key[]> {
-    const names: Key[] = [];
-    for (let scans = 0; scans < MOST_SCANS && names.length < count; scans++) {
-      const [cursor, batch] = asList(
-        await this.prober.one('scan', ['SCAN', this.cursor, 'COUNT', count - names.length], this.prober.mainDb),
-      );
-      this.cursor = asText(cursor) ?? '0';
-      names.push(...asTexts(batch));
-      if (this.cursor === '0') break;
+  private async collect(listing: Listing, count: number): Promise<KeyFacts[] | undefined> {
+    const keys: KeyFacts[] = [];
+    for (let [seconds, empty] = [0, 0]; keys.length < count && seconds < MOST_SECONDS && empty < MOST_EMPTY_PAGES;) {
+      const page = await listing.next(this.gate.mainDb, 0, count - keys.length);
+      if (!page) return undefined;
+      keys.push(...page.keys);
+      seconds += page.seconds;
+      empty += Number(page.keys.length === 0);
+      if (listing.cursor === '0') break;
     }
-    return names;
+    return keys;
   }
 }

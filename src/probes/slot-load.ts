@@ -1,8 +1,10 @@
-import { type Key, keyToBytes } from '../keys/name.js';
+import type { Key } from '../keys/name.js';
 import { hashTagOf } from '../keys/slot.js';
+import { asList } from '../redis/reply.js';
 import { largest, sumOf } from '../skew/compare.js';
-import type { Prober } from './prober.js';
-import { askEach } from './sizes.js';
+import { Batch } from './batch.js';
+import type { Gate } from './gate.js';
+import { idleTimes } from './sizes.js';
 import { keysInSlot, parseSlotStats } from './slots.js';
 import type { RankedKey } from './traffic.js';
 
@@ -12,36 +14,36 @@ const SMALLEST_SHARE = 0.05;
 
 type Load = Pick<RankedKey, 'seconds' | 'bytes'>;
 
-async function runningTotals(prober: Prober): Promise<Map<number, Load & { at: number }>> {
+async function runningTotals(gate: Gate): Promise<Map<number, Load & { at: number }>> {
   const totals = new Map<number, Load & { at: number }>();
-  const ranges = prober.slots ?? [];
+  const ranges = gate.slots ?? [];
   const last = Math.max(...ranges.map(([, end]) => end));
-  for (let from = Math.min(...ranges.map(([start]) => start)); from <= last; from += SLOTS_PER_CALL) {
-    const reply = await prober.one('slot_load', [
-      'CLUSTER',
-      'SLOT-STATS',
-      'SLOTSRANGE',
-      from,
-      Math.min(last, from + SLOTS_PER_CALL - 1),
-    ]);
+  const batch = new Batch(SLOTS_PER_CALL);
+  for (let from = Math.min(...ranges.map(([start]) => start)), to = from; from <= last; from = to + 1) {
+    const answer = await gate.call({
+      probe: 'slot_load',
+      batch,
+      requests: (count) => [['CLUSTER', 'SLOT-STATS', 'SLOTSRANGE', from, (to = Math.min(last, from + count - 1))]],
+      // Slots of other shards cost nothing, and so tell nothing.
+      onAnswer: ({ replies }) => asList(replies[0]).length,
+    });
+    if (!answer) break;
+    const [reply] = answer.replies;
     const [time = [], bytesIn, bytesOut] = ['cpu-usec', 'network-bytes-in', 'network-bytes-out'].map((metric) =>
       parseSlotStats(reply, metric),
     );
     time.forEach(({ slot, amount }, index) => {
       const bytes = (bytesIn?.[index]?.amount ?? 0) + (bytesOut?.[index]?.amount ?? 0);
-      totals.set(slot, { at: performance.now() / 1000, seconds: amount / 1e6, bytes });
+      totals.set(slot, { at: gate.clock.now() / 1000, seconds: amount / 1e6, bytes });
     });
   }
   return totals;
 }
 
 /** Whose load a slot's is: its one key in use, or the tag that all its keys in use share. */
-async function ownerOf(prober: Prober, slot: number): Promise<Pick<RankedKey, 'key' | 'tag'> | undefined> {
-  const { names = [], total = 0 } = (await keysInSlot(prober, slot)) ?? {};
-  const idle =
-    names.length > 1
-      ? await askEach(prober, 'idle_time', names, (key) => ['OBJECT', 'IDLETIME', keyToBytes(key)])
-      : undefined;
+async function ownerOf(gate: Gate, slot: number): Promise<Pick<RankedKey, 'key' | 'tag'> | undefined> {
+  const { names = [], total = 0 } = (await keysInSlot(gate, slot)) ?? {};
+  const idle = names.length > 1 ? await idleTimes(gate, names) : undefined;
   const inUse: Key[] = idle ? names.filter((_, index) => Number(idle[index]) <= 1) : names;
   const [key] = inUse;
   if (key === undefined) return undefined;
@@ -51,13 +53,13 @@ async function ownerOf(prober: Prober, slot: number): Promise<Pick<RankedKey, 'k
 }
 
 /** Ranks slots by their counters over a second, on a server that keeps them, and names the key behind each busy one. */
-export async function rankBySlot(prober: Prober): Promise<RankedKey[] | undefined> {
+export async function rankBySlot(gate: Gate): Promise<RankedKey[] | undefined> {
   const counted =
-    prober.slots && (await prober.one('slot_load', ['CLUSTER', 'SLOT-STATS', 'ORDERBY', 'cpu-usec', 'LIMIT', 1]));
+    gate.slots && (await gate.one('slot_load', ['CLUSTER', 'SLOT-STATS', 'ORDERBY', 'cpu-usec', 'LIMIT', 1]));
   if (!counted) return undefined;
-  const before = await runningTotals(prober);
-  await prober.pause(1000);
-  const loads = [...(await runningTotals(prober))].map(([slot, now]) => {
+  const before = await runningTotals(gate);
+  await gate.pause(1000);
+  const loads = [...(await runningTotals(gate))].map(([slot, now]) => {
     const then = before.get(slot) ?? now;
     const elapsed = now.at - then.at || 1;
     return { slot, seconds: (now.seconds - then.seconds) / elapsed, bytes: (now.bytes - then.bytes) / elapsed };
@@ -66,7 +68,7 @@ export async function rankBySlot(prober: Prober): Promise<RankedKey[] | undefine
   const share = (load: Load): number => Math.max(load.seconds / seconds, load.bytes / bytes);
   const ranked: RankedKey[] = [];
   for (const { slot, ...load } of largest(loads, share, BUSY_SLOTS).filter((load) => share(load) >= SMALLEST_SHARE)) {
-    const owner = await ownerOf(prober, slot);
+    const owner = await ownerOf(gate, slot);
     if (owner) ranked.push({ ...owner, ...load });
   }
   return ranked;

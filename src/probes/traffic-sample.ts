@@ -5,7 +5,7 @@ import { MonitorFeed, type Observed } from '../redis/monitor-feed.js';
 import type { Counter } from '../report/model.js';
 import type { CommandRates } from '../skew/command-rates.js';
 import { largest, sumOf } from '../skew/compare.js';
-import type { Prober } from './prober.js';
+import type { Gate } from './gate.js';
 import { measureKeys } from './sizes.js';
 import type { Sighting } from './traffic.js';
 
@@ -26,7 +26,7 @@ const MOST_KEYS_SIZED = 1000;
 const PROBE_WITH_KEY = /^(memory|object) /;
 
 /** A replica refuses the WAIT that times the feed, a proxy may not pass it on, and a full node has no room for the feed. */
-function isSafe({ link }: Prober, reading: Reading, rates: ReadonlyMap<Counter, number>): boolean {
+function isSafe({ link }: Gate, reading: Reading, rates: ReadonlyMap<Counter, number>): boolean {
   const room = reading.maxMemory ? reading.maxMemory - (reading.usedMemory ?? 0) : Infinity;
   return !link.isProxied && !reading.isReplica && (room >= SPARE_MEMORY || (rates.get('evictions') ?? 0) > 0);
 }
@@ -52,13 +52,13 @@ function tally(sightings: Map<string, Seen>, { command, keys, requestBytes }: Ob
 }
 
 /** Sizes the keys, and merges those seen only once or twice by command and tag. */
-async function condense(prober: Prober, sightings: Seen[]): Promise<Sighting[]> {
+async function condense(gate: Gate, sightings: Seen[]): Promise<Sighting[]> {
   const sizeMatters = sightings.filter(
     ({ key, command }) => key !== undefined && (mayReplyMuch(command) || slowsWithSize(command)),
   );
   const asked = largest(sizeMatters, ({ times }) => times, MOST_KEYS_SIZED);
   const sizes = new Map(asked.map(({ key = '' }) => [key, 0]));
-  for (const { key, bytes } of await measureKeys(prober, [...sizes.keys()])) sizes.set(key, bytes);
+  for (const { key, bytes } of await measureKeys(gate, [...sizes.keys()])) sizes.set(key, bytes);
   const rarest = asked.slice(-MOST_KEYS_SIZED / 2);
   const usualSize = sumOf(rarest, ({ key = '' }) => sizes.get(key) ?? 0) / (rarest.length || 1);
   const merged = new Map<string, Sighting>();
@@ -82,19 +82,25 @@ async function condense(prober: Prober, sightings: Seen[]): Promise<Sighting[]> 
   return [...merged.values()];
 }
 
+export interface TrafficSample {
+  /** Absent where no sample was taken. */
+  sightings?: Sighting[];
+  /** The node takes values so large that a feed would hold it. */
+  hasLargeValues: boolean;
+}
+
 /**
  * Watches the node's commands for up to a second. The server ends the feed by itself, when WAIT times out and the
  * queued QUIT runs, so no buffer keeps growing if this process freezes.
  */
 export async function sampleTraffic(
-  prober: Prober,
+  gate: Gate,
   rates: ReadonlyMap<Counter, number>,
-  commandRates: CommandRates = new Map(),
-): Promise<Sighting[] | undefined> {
-  if (prober.isRefused('traffic_sample')) return undefined;
-  await prober.budget.ready(prober.signal);
-  const { reading } = await prober.link.read();
-  if (!isSafe(prober, reading, rates) || takesLargeValues(rates, commandRates)) return undefined;
+  commandRates: CommandRates,
+): Promise<TrafficSample> {
+  if (takesLargeValues(rates, commandRates)) return { hasLargeValues: true };
+  const reading = await gate.look();
+  if (!isSafe(gate, reading, rates)) return { hasLargeValues: false };
   const bytesIn = Math.max(reading.recent.bytesIn, rates.get('bytesIn') ?? 0);
   const commands = Math.max(reading.recent.commands, rates.get('commands') ?? 0);
   const milliseconds = Math.ceil(
@@ -106,12 +112,18 @@ export async function sampleTraffic(
     lines++;
     tally(sightings, observed);
   });
-  await prober.link.stream(`MONITOR\r\nWAIT 1000 ${milliseconds}\r\nQUIT\r\n`, milliseconds + 2000, (chunk) => {
-    feed.write(chunk);
-    bytes += chunk.length;
-    return feed.refusal === undefined && bytes < MOST_FEED_BYTES;
+  const hasRun = await gate.alone('traffic_sample', async () => {
+    await gate.link.stream(`MONITOR\r\nWAIT 1000 ${milliseconds}\r\nQUIT\r\n`, milliseconds + 2000, (chunk) => {
+      feed.write(chunk);
+      bytes += chunk.length;
+      return feed.refusal === undefined && bytes < MOST_FEED_BYTES && feed.longestLine <= LARGEST_VALUE_BYTES;
+    });
+    gate.charge(lines * SECONDS_PER_LINE + bytes * SECONDS_PER_BYTE);
+    gate.permissions.record('traffic_sample', feed.refusal);
+    return feed.refusal === undefined;
   });
-  prober.charge(lines * SECONDS_PER_LINE + bytes * SECONDS_PER_BYTE);
-  prober.record('traffic_sample', feed.refusal);
-  return feed.refusal === undefined ? condense(prober, [...sightings.values()]) : undefined;
+  const hasLargeValues = feed.longestLine > LARGEST_VALUE_BYTES;
+  // What came before a large value is too little to go by.
+  if (!hasRun || hasLargeValues) return { hasLargeValues };
+  return { sightings: await condense(gate, [...sightings.values()]), hasLargeValues };
 }

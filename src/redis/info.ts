@@ -39,6 +39,8 @@ export interface Reading {
   replicationMemory: number;
   /** What an empty server would use too. */
   baseMemory: number;
+  /** What the tables of keys take, and the few other things that are neither data nor buffers. */
+  tableMemory: number;
   notCountedForEviction: number;
   clientBuffers?: number;
   keys?: number;
@@ -59,7 +61,7 @@ export interface Reading {
 }
 
 const FIELDS = `redis_version valkey_version run_id uptime_in_seconds server_time_usec nodecount cluster_enabled loading role
-  used_memory used_memory_startup used_memory_dataset maxmemory maxmemory_policy mem_not_counted_for_evict
+  used_memory used_memory_startup used_memory_dataset used_memory_overhead maxmemory maxmemory_policy mem_not_counted_for_evict
   mem_replication_backlog mem_clients_slaves mem_clients_normal mem_aof_buffer mem_cluster_links
   total_commands_processed total_net_input_bytes total_net_output_bytes total_net_repl_input_bytes
   total_net_repl_output_bytes instantaneous_ops_per_sec instantaneous_input_kbps evicted_keys sync_full errorstat_OOM
@@ -125,6 +127,8 @@ export function parseInfo(text: string): Reading {
   const word = (name: string): string | undefined => /^[\w.+-]{1,64}$/.exec(fields.get(name) ?? '')?.map(detached)[0];
   const sum = (...names: string[]): number => names.reduce((total, name) => total + (number(name) ?? 0), 0);
   const microseconds = number('server_time_usec');
+  const replicationMemory = sum('mem_replication_backlog', 'mem_clients_slaves', 'mem_aof_buffer');
+  const baseMemory = sum('used_memory_startup', 'mem_cluster_links');
   const loadedKeys = number('rdb_last_load_keys_loaded');
   // Valkey counts replies that share a value's memory as buffers, until its dataset figure wraps around.
   const buffersAreReal = !fields.has('used_memory_dataset') || number('used_memory_dataset') !== undefined;
@@ -147,8 +151,9 @@ export function parseInfo(text: string): Reading {
     pendingFrees: sum('lazyfree_pending_objects'),
     maxMemory: number('maxmemory'),
     maxmemoryPolicy: word('maxmemory_policy'),
-    replicationMemory: sum('mem_replication_backlog', 'mem_clients_slaves', 'mem_aof_buffer'),
-    baseMemory: sum('used_memory_startup', 'mem_cluster_links'),
+    replicationMemory,
+    baseMemory,
+    tableMemory: sum('used_memory_overhead') - sum('mem_clients_normal') - replicationMemory - baseMemory,
     notCountedForEviction: sum('mem_not_counted_for_evict'),
     clientBuffers: buffersAreReal ? number('mem_clients_normal') : undefined,
     keys: keyspaceIsWhole ? databases.reduce((total, { keys }) => total + keys, 0) : undefined,

@@ -22,6 +22,8 @@ const unescape = (text: string): string =>
 export class MonitorFeed {
   /** The code of the first error reply: the server refused MONITOR or WAIT. */
   refusal?: string;
+  /** The line that is still coming in counts too. */
+  longestLine = 0;
   private kept = '';
   private lineLength = 0;
 
@@ -33,6 +35,7 @@ export class MonitorFeed {
       const end = newline < 0 ? chunk.length : newline;
       this.kept += chunk.toString('latin1', start, Math.min(end, start + MAX_LINE_KEPT - this.kept.length));
       this.lineLength += end - start;
+      this.longestLine = Math.max(this.longestLine, this.lineLength);
       if (newline < 0) return;
       this.parseLine(this.kept, this.lineLength);
       [this.kept, this.lineLength, start] = ['', 0, newline + 1];

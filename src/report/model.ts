@@ -8,7 +8,7 @@ export interface ClusterReport {
   /** Why the cluster is down, and the fix. */
   problem?: string;
   resharding: boolean;
-  /** Milliseconds since the epoch, like every time here. */
+  /** Milliseconds since the epoch. Every other time here is on the monotonic clock. */
   readAt: number;
   threshold: number;
   nodes: NodeReport[];
@@ -60,6 +60,8 @@ export interface KeyFacts {
   elements?: number;
   /** Absent for a key that does not expire. */
   ttlMs?: number;
+  /** Its name was too long to fetch, so `key` lacks its middle and no server knows it. */
+  hasLongName?: boolean;
 }
 
 export interface TagFacts {

@@ -28,7 +28,7 @@ export class Hunt {
   limited = false;
   /** Until the first step there is no fresh sample, and so nothing to judge the node by. */
   hasBegun = false;
-  readonly startedAt = Date.now();
+  readonly startedAt = performance.now();
   readonly memoryAtStart: number;
   /** A restart of the node gives it a new ledger, and so outdates the hunt. */
   readonly ledger: Ledger;
@@ -132,7 +132,7 @@ export class Hunt {
         this.ledger.noteTag({
           ...walked,
           keys: Math.max(walked.keys, known?.keys ?? 0),
-          walked: { at: Date.now(), usedMemory: this.node.prober.reading?.usedMemory ?? 0 },
+          walked: { at: performance.now(), usedMemory: this.node.prober.reading?.usedMemory ?? 0 },
         });
     }
   }

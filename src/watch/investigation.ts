@@ -14,7 +14,7 @@ const FAILURES_BEFORE_LIMITED = 3;
 /** Keeps an inquiry going for as long as one shard's skew in one resource lasts on one node. */
 export class Investigation {
   /** When the skew was last measured. */
-  seenAt = Date.now();
+  seenAt = performance.now();
   /** Set while the shard gives no data. The inquiry rests, and goes on where it was. */
   isSuspended = false;
   private readonly inquiry: Inquiry;

@@ -6,7 +6,6 @@ import { loggedKeys } from '../probes/command-logs.js';
 import { rankHotKeys } from '../probes/hotkeys.js';
 import { addTypes, measureKeys } from '../probes/sizes.js';
 import { rankBySlot } from '../probes/slot-load.js';
-import { sampleTraffic } from '../probes/traffic-sample.js';
 import type { RankedKey, Traffic } from '../probes/traffic.js';
 import { hasSubcommands, takesKeys } from '../redis/commands.js';
 import type { Cause, Counter, HotKey, Search } from '../report/model.js';
@@ -51,8 +50,10 @@ async function sized({ prober }: WatchedNode, ranking: RankedKey[] | undefined):
 const SOURCES: Source[] = [
   async (node, { rateWindowMs }) => sized(node, await loggedKeys(node.prober, rateWindowMs / 1000)),
   async (node) => sized(node, await rankHotKeys(node.prober)),
-  async ({ prober, counters, commands }, { trafficSampling }) => {
-    const sightings = trafficSampling ? await sampleTraffic(prober, counters.rates, commands.rates) : undefined;
+  async ({ traffic, counters, commands }, { trafficSampling }) => {
+    const sightings = trafficSampling
+      ? await traffic.sightings(counters.rates, commands.rates ?? new Map())
+      : undefined;
     return sightings && { sightings };
   },
   async (node) => sized(node, await rankBySlot(node.prober)),
@@ -68,11 +69,11 @@ const answers = new WeakMap<WatchedNode, Answer[][]>();
 
 function ask(node: WatchedNode, source: number, settings: Settings, isUnsure: boolean): Answer {
   const known = answers.get(node) ?? [];
-  const recent = (known[source] ?? []).filter(({ at }) => Date.now() - at < 60_000);
+  const recent = (known[source] ?? []).filter(({ at }) => performance.now() - at < 60_000);
   const last = recent.at(-1);
-  const age = Date.now() - (last?.at ?? 0);
+  const age = performance.now() - (last?.at ?? -Infinity);
   if (last && (age < (isUnsure ? UNSURE_MS : FRESH_MS) || recent.length >= MOST_A_MINUTE)) return last;
-  const answer = { at: Date.now(), traffic: (SOURCES[source] as Source)(node, settings) };
+  const answer = { at: performance.now(), traffic: (SOURCES[source] as Source)(node, settings) };
   known[source] = [...recent, answer];
   answers.set(node, known);
   return answer;
@@ -99,9 +100,9 @@ const namedShare = (causes: Cause[]): number => explainedShare(causes.filter((ca
 /** Asks one source of traffic after another until the excess of CPU or bandwidth has a name. */
 export class LoadInquiry implements Inquiry {
   causes: Cause[] = [];
-  search: Search = { state: 'searching', progress: 0, updatedAt: Date.now() };
+  search: Search = { state: 'searching', progress: 0, updatedAt: performance.now() };
   hotKeys: HotKey[] = [];
-  private readonly openedAt = Date.now();
+  private readonly openedAt = performance.now();
 
   constructor(
     private readonly resource: LoadCase['resource'],
@@ -110,11 +111,12 @@ export class LoadInquiry implements Inquiry {
 
   async step(scene: Scene): Promise<boolean> {
     const { node } = scene;
-    const mayStillCome = !node.prober.isRefused('commandstats') && Date.now() - this.openedAt < COMMANDSTATS_WAIT_MS;
+    const mayStillCome =
+      !node.prober.permissions.isRefused('commandstats') && performance.now() - this.openedAt < COMMANDSTATS_WAIT_MS;
     if (!node.commands.rates && mayStillCome) return false;
     const figures = figuresOf(scene, node.commands.rates ?? new Map());
     let best = this.weigh({ sightings: [] }, figures, scene);
-    let [hasSeenAll, updatedAt] = [false, Date.now()];
+    let [hasSeenAll, updatedAt] = [false, performance.now()];
     for (let source = 0; source < SOURCES.length && namedShare(best.causes) < ENOUGH_NAMED; source++) {
       const answer = ask(node, source, this.settings, namedShare(this.causes) < ENOUGH_NAMED);
       const traffic = await answer.traffic;

@@ -27,7 +27,7 @@ function huntOnPeer(peer: WatchedNode, excess: number): Hunt {
   if (
     hunt?.ledger !== peer.ledger ||
     drift > excess * CHANGED ||
-    Date.now() - hunt.startedAt > RETRY_UNEXPLAINED_MS ||
+    performance.now() - hunt.startedAt > RETRY_UNEXPLAINED_MS ||
     hunt.limited
   ) {
     hunt = new Hunt(peer, excess);
@@ -47,7 +47,7 @@ interface Round {
 /** Hunts on the skewed node until its excess is explained, and on one peer as far as needed to rule out twins. */
 export class MemoryInquiry implements Inquiry {
   causes: Cause[] = [];
-  search: Search = { state: 'searching', progress: 0, updatedAt: Date.now() };
+  search: Search = { state: 'searching', progress: 0, updatedAt: performance.now() };
   private round?: Round;
 
   /** `suspects` are the culprits that the shard had on another node, before a failover. */
@@ -72,7 +72,7 @@ export class MemoryInquiry implements Inquiry {
     const { causes } = this.weigh(round, scene);
     await this.describe(causes, scene.node);
     this.causes = causes;
-    if (hunts.length === 0) round.ended ??= { at: Date.now(), explained: explainedShare(causes) };
+    if (hunts.length === 0) round.ended ??= { at: performance.now(), explained: explainedShare(causes) };
     this.search = this.searchOf(round, scene.node);
     return hunts.length > 0;
   }
@@ -105,7 +105,7 @@ export class MemoryInquiry implements Inquiry {
     if (own.ledger !== node.ledger) return true;
     const explained = explainedShare(this.causes);
     if (!ended || explained >= ENOUGH_EXPLAINED) return false;
-    const rest = Date.now() - ended.at;
+    const rest = performance.now() - ended.at;
     if (skew.crowded && rest < CROWDED_REST * (ended.at - own.startedAt)) return false;
     const hasChanged = Math.abs(skew.excess / excess - 1) > CHANGED || ended.explained - explained > CHANGED;
     return hasChanged || rest > (own.limited ? RETRY_LIMITED_MS : RETRY_UNEXPLAINED_MS);
@@ -117,14 +117,14 @@ export class MemoryInquiry implements Inquiry {
       if (!facts) continue;
       const before = described.get(facts);
       if (before === facts.bytes || (before !== undefined && !(await link.prepareProbe()).noTouch)) continue;
-      await addDetails(prober, [facts]);
+      await addDetails(prober, [facts], () => true);
       described.set(facts, facts.bytes);
     }
   }
 
   private searchOf({ own, onPeer, ended }: Round, { ledger }: WatchedNode): Search {
     if (!ended)
-      return { state: 'searching', progress: own.done ? onPeer.progress : own.progress, updatedAt: Date.now() };
+      return { state: 'searching', progress: own.done ? onPeer.progress : own.progress, updatedAt: performance.now() };
     const isLimited = own.limited && explainedShare(this.causes) < ENOUGH_EXPLAINED;
     return {
       state: isLimited ? 'limited' : 'finished',

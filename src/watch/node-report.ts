@@ -1,3 +1,4 @@
+import { LARGE_KEY_BYTES } from '../probes/slow-keys.js';
 import { countSlots } from '../redis/cluster-nodes.js';
 import type { Member } from '../redis/topology.js';
 import type { HotKey, NodeEvidence, NodeReport } from '../report/model.js';
@@ -11,17 +12,23 @@ const TAGS_SHOWN = 3;
 const NO_EVIDENCE: NodeEvidence = { largestKeys: [], hashTags: [], hotKeys: [], commands: [], probes: {} };
 
 function evidenceOf({ ledger, commands, prober }: WatchedNode, investigations: Investigation[]): NodeEvidence {
-  const culprits = investigations.flatMap(({ finding }) => finding.causes.flatMap(({ facts }) => facts ?? []));
+  const causes = investigations.flatMap(({ finding }) => finding.causes);
+  // A name may be personal, and small keys come and go. So only culprits and what is large are named.
+  const isShown = (bytes: number, rank: number, most: number): boolean => rank < most && bytes >= LARGE_KEY_BYTES;
   const hotKeys = new Map<string, HotKey>();
   for (const hot of investigations.flatMap((investigation) => investigation.hotKeys))
-    hotKeys.set(`${hot.command} ${hot.key}`, hot);
+    if (causes.some(({ key }) => key === hot.key)) hotKeys.set(`${hot.command} ${hot.key}`, hot);
   return {
     sample: ledger.sample,
-    largestKeys: ledger.keys.filter((facts, rank) => rank < KEYS_SHOWN || culprits.includes(facts)),
-    hashTags: ledger.tags.slice(0, TAGS_SHOWN),
+    largestKeys: ledger.keys.filter(
+      (facts, rank) => isShown(facts.bytes, rank, KEYS_SHOWN) || causes.some((cause) => cause.facts === facts),
+    ),
+    hashTags: ledger.tags.filter(
+      ({ tag, bytes }, rank) => isShown(bytes, rank, TAGS_SHOWN) || causes.some((cause) => cause.tag === tag),
+    ),
     hotKeys: [...hotKeys.values()],
     commands: commands.costliest,
-    probes: prober.permitted,
+    probes: prober.permissions.permitted,
   };
 }
 

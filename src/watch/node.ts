@@ -1,9 +1,10 @@
-import { setMaxListeners } from 'node:events';
+import { MONOTONIC } from '../clock.js';
 import { messageOf } from '../errors.js';
 import { Ledger } from '../keys/ledger.js';
-import type { Log } from '../log.js';
-import { type Probe, Prober } from '../probes/prober.js';
+import { Gate } from '../probes/gate.js';
+import type { OnRefusal } from '../probes/permissions.js';
 import { Sampler } from '../probes/sample.js';
+import { TrafficWatch } from '../probes/traffic-watch.js';
 import type { Reading } from '../redis/info.js';
 import { NodeLink } from '../redis/link.js';
 import { noAnswer, Unreachable } from '../redis/problems.js';
@@ -19,7 +20,8 @@ const NEAR_FULL_CORE = 0.8;
 /** One node: its connections, its last reading, and what has been learnt of it. */
 export class WatchedNode {
   readonly link: NodeLink;
-  readonly prober: Prober;
+  readonly prober: Gate;
+  readonly traffic: TrafficWatch;
   readonly sampler: Sampler;
   readonly counters: NodeCounters;
   readonly commands: CommandHistory;
@@ -30,18 +32,17 @@ export class WatchedNode {
   hasEverAnswered = false;
   private current: Member;
   private pending?: Promise<void>;
-  private readonly lifetime = new AbortController();
 
   constructor(
     member: Member,
     readonly endpoint: Endpoint,
     settings: Settings,
-    onRefusal: (probe: Probe, level: keyof Log, message: string) => void,
+    onRefusal: OnRefusal,
   ) {
-    setMaxListeners(0, this.lifetime.signal);
     this.current = member;
     this.link = new NodeLink(endpoint, member, settings.timeoutMs);
-    this.prober = new Prober(this.link, settings.budget, this.lifetime.signal, onRefusal);
+    this.prober = new Gate(this.link, settings.budget, MONOTONIC, onRefusal);
+    this.traffic = new TrafficWatch(this.prober, settings.rateWindowMs);
     this.sampler = new Sampler(this.prober);
     this.counters = new NodeCounters(settings.rateWindowMs / 1000);
     this.commands = new CommandHistory(settings.rateWindowMs / 1000);
@@ -90,15 +91,15 @@ export class WatchedNode {
   }
 
   close(): void {
-    this.lifetime.abort();
-    this.link.close();
+    void this.prober.close();
   }
 
   private record(reading: Reading, own: NodeLink['usage']): void {
     const { prober } = this;
     if (prober.reading && hasRestarted(prober.reading, reading)) this.ledger = new Ledger();
     this.counters.record(performance.now() / 1000, reading, own);
-    [this.reading, prober.reading, this.problem, this.hasEverAnswered] = [reading, reading, undefined, true];
+    [this.reading, this.problem, this.hasEverAnswered] = [reading, undefined, true];
+    prober.observe(reading, (this.counters.rates.get('oomErrors') ?? 0) > 0);
     prober.budget.backOff = (this.counters.rates.get('cpuSeconds') ?? 0) > NEAR_FULL_CORE;
   }
 }

@@ -3,6 +3,7 @@ import { type Ledger, type MeasuredTag, totalsByTag } from '../keys/ledger.js';
 import { type Key, keyToBytes } from '../keys/name.js';
 import { slotOf } from '../keys/slot.js';
 import { addTypes, measureKeys } from '../probes/sizes.js';
+import { LARGE_KEY_BYTES } from '../probes/slow-keys.js';
 import { countKeys, keysInSlot } from '../probes/slots.js';
 import { parseCommandStats } from '../redis/info.js';
 import { asText } from '../redis/reply.js';
@@ -18,7 +19,7 @@ export const slotOfKey = (key: Key): number => slotOf(keyToBytes(key));
 export async function readCommandStats({ prober, commands }: WatchedNode): Promise<void> {
   const text = asText(await prober.one('commandstats', ['INFO', 'commandstats']));
   if (text?.includes('cmdstat_')) commands.record(performance.now() / 1000, parseCommandStats(text));
-  else if (text !== undefined) prober.record('commandstats', 'ERR');
+  else if (text !== undefined) prober.permissions.record('commandstats', 'ERR');
 }
 
 export async function sampleKeys(node: WatchedNode, count: number): Promise<void> {
@@ -69,9 +70,9 @@ export async function remeasureKeys({ prober, ledger }: WatchedNode, keys = ledg
 /** A slot with many keys is sized again only once their number has changed. */
 async function remeasureTag(node: WatchedNode, { tag, bytes, walked, slotKeys = 0 }: MeasuredTag): Promise<void> {
   // Where slots cannot be listed, only another walk can tell. That is due once the tag may have gone.
-  if (walked && (!node.prober.slots || node.prober.isRefused('slot_keys'))) {
+  if (walked && (!node.prober.slots || node.prober.permissions.isRefused('slot_keys'))) {
     const freed = walked.usedMemory - (node.reading?.usedMemory ?? Infinity);
-    if (freed > bytes / 3 || Date.now() - walked.at > WALKED_TAG_MS) node.ledger.measuredTags.delete(tag);
+    if (freed > bytes / 3 || performance.now() - walked.at > WALKED_TAG_MS) node.ledger.measuredTags.delete(tag);
     return;
   }
   const slot = slotOfKey(tag);
@@ -82,7 +83,9 @@ async function remeasureTag(node: WatchedNode, { tag, bytes, walked, slotKeys = 
 export async function keepUp(node: WatchedNode): Promise<void> {
   const { ledger, prober } = node;
   const [shown, ledgerSize] = [
-    ledger.keys.filter((entry, rank) => rank < KEYS_REMEASURED || entry.isCloselyMeasured),
+    ledger.keys.filter(
+      (entry, rank) => (rank < KEYS_REMEASURED && entry.bytes >= LARGE_KEY_BYTES) || entry.isCloselyMeasured,
+    ),
     ledger.keys.length,
   ];
   await remeasureKeys(node, shown);
@@ -91,6 +94,6 @@ export async function keepUp(node: WatchedNode): Promise<void> {
   await sampleKeys(node, ledger.sample ? KEYS_A_ROUND : KEYS_AT_FIRST);
   for (const facts of [...ledger.measuredTags.values()].slice(0, TAGS_REMEASURED)) await remeasureTag(node, facts);
   for (const entry of ledger.keys.slice(0, KEYS_SHOWN)) {
-    if (entry.type === undefined) await addTypes(prober, [entry]);
+    if (entry.type === undefined && entry.bytes >= LARGE_KEY_BYTES) await addTypes(prober, [entry]);
   }
 }

@@ -2,8 +2,10 @@
 import { messageOf, UserError } from '../errors.js';
 import { Census, type LargeKey } from '../keys/census.js';
 import { keyToBytes } from '../keys/name.js';
+import type { ListedKey } from '../probes/listing.js';
 import { addDetails, measureClosely } from '../probes/sizes.js';
-import { Sweep, type SweptKey } from '../probes/sweep.js';
+import { LARGE_KEY_BYTES } from '../probes/slow-keys.js';
+import { Sweep } from '../probes/sweep.js';
 import { buildKeysReport, type KeysReport } from '../report/keys-model.js';
 import { sumOf } from '../skew/compare.js';
 import type { WatchedNode } from './node.js';
@@ -15,6 +17,8 @@ const MOST_KEYS_SENT = 100_000;
 const SAMPLED_KEYS_SENT = 20_000;
 /** Keys from this size, and this part of their node, are sized closely. */
 const [LARGE_BYTES, LARGE_SHARE] = [64 * 1024, 0.001];
+/** A node's largest key is a culprit where it is this many times the next. */
+const STANDS_ALONE = 10;
 const ATTEMPTS = 3;
 
 export interface WalkOptions {
@@ -23,7 +27,7 @@ export interface WalkOptions {
   exact: boolean;
   interrupt: AbortSignal;
   onProgress: (done: number) => void;
-  onKey: (node: WatchedNode, key: SweptKey, name: Buffer) => void;
+  onKey: (node: WatchedNode, key: ListedKey, name: Buffer) => void;
 }
 
 /** The primaries with slots, or the one node asked for. All must answer, or the result would look whole and not be. */
@@ -49,7 +53,7 @@ async function stepFor(node: WatchedNode): Promise<number> {
   return (keys * node.ledger.ordinaryMean) / SAMPLED_KEYS_SENT;
 }
 
-async function nextKeys(node: WatchedNode, sweep: Sweep, floor: number): Promise<SweptKey[]> {
+async function nextKeys(node: WatchedNode, sweep: Sweep, floor: number): Promise<ListedKey[]> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await sweep.next(floor);
@@ -82,7 +86,11 @@ export async function walk(
           swept.bytes = (await measureClosely(node.prober, swept)) ?? swept.bytes;
         }
         const name = keyToBytes(swept.key);
-        census.add(name, 0, name.length, swept.bytes, swept.weight, { node: node.member.address, db: swept.db });
+        census.add(name, 0, name.length, swept.bytes, swept.weight, {
+          node: node.member.address,
+          db: swept.db,
+          hasLongName: swept.hasLongName,
+        });
         onKey(node, swept, name);
       }
       seen += (sweep.progress - before) * keysOf(node);
@@ -98,11 +106,16 @@ export async function walk(
 }
 
 async function describeAll(node: WatchedNode, keys: LargeKey[]): Promise<void> {
-  const own = keys.filter((key) => key.node === node.member.address);
+  const own = keys.filter((key) => key.node === node.member.address && !key.hasLongName);
+  const [first, second] = own;
+  const standsAlone = first && first.bytes >= Math.max(LARGE_KEY_BYTES, STANDS_ALONE * (second?.bytes ?? 0));
+  // A culprit's length is worth one use of it, unless that would keep it from being evicted.
+  const culprit = standsAlone && node.reading?.maxmemoryPolicy === 'noeviction' ? first : undefined;
   for (const db of new Set(own.map((key) => key.db)))
     await addDetails(
       node.prober,
       own.filter((key) => key.db === db),
+      (key) => key === culprit,
     );
 }
 

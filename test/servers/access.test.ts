@@ -5,14 +5,17 @@ import { runCli } from '../../scripts/lab/exporter.js';
 import { drive, fill, fillEvenly, MiB, plantKey, plantReferenceCase, value } from '../../scripts/lab/plant.js';
 import { availableServers, mainServers } from '../../scripts/lab/programs.js';
 import { Cluster } from '../../scripts/lab/redis.js';
+import { TRAFFIC_SAMPLING } from '../../scripts/lab/scenarios.js';
 import { allUp, cluster, during, logged, named, ratio, serve, watch } from './helpers.js';
 
 const docs = readFileSync('docs/access.md', 'utf8').replaceAll('\\|', '|');
 const block = (name) => new RegExp(`acl:${name} -->\n\`\`\`\n(.*)`).exec(docs)[1];
 const versionLine = (name) =>
   (new RegExp(`\\| ${name} \\| \`(.*)\``).exec(docs) ?? /\| redis-6.2 \| `(.*)`/.exec(docs))[1];
+const optionalGrant = (command) => new RegExp(`^\\| \`(\\+${command}.*?)\``, 'm').exec(docs)[1];
 const grant = (target, line) => Promise.all(target.servers.map((node) => node.call(...line.split(' '))));
-const asSkew = (target) => serve(['--redis.addr', `redis://skew:PASSWORD@${target.primary(0).address}`]);
+const asSkew = (target, ...flags) =>
+  serve(['--redis.addr', `redis://skew:PASSWORD@${target.primary(0).address}`, ...flags]);
 
 async function plantHotKey(target) {
   const key = target.keyOn(1, 'catalogue:');
@@ -35,6 +38,11 @@ test.for(availableServers())('on $name, the documented ACL lines do what the doc
   expect(limited.all('node_probe_permitted', { probe: 'scan' })[0].value).toBe(0);
   expect(logged(blind, 'warn').filter((line) => line.includes('The probe scan '))).toHaveLength(1);
   await blind.stop();
+  const refusals = await target.primary(0).call('ACL', 'LOG', 100);
+  expect(refusals.length).toBeGreaterThan(3);
+  // Each entry counts the refusals of one command. These two are tried once on each of our connections.
+  for (const [, count, ...entry] of refusals)
+    expect(count, entry.join()).toBeLessThanOrEqual(/,(client|cluster)[|,]/.test(entry.join()) ? 5 : 1);
 
   await grant(target, block('common'));
   await grant(target, versionLine(build.name));
@@ -60,11 +68,9 @@ test.for(availableServers())('on $name, the documented ACL lines do what the doc
   }
   account.disconnect();
 
-  await grant(
-    target,
-    `ACL SETUSER skew ${build.name === 'redis-8.8' ? '+hotkeys|start +hotkeys|get' : '+monitor +wait'}`,
-  );
-  await named(await asSkew(target), 'hot_key', key);
+  const hasHotKeys = build.name === 'redis-8.8';
+  await grant(target, `ACL SETUSER skew ${optionalGrant(hasHotKeys ? 'hotkeys' : 'monitor')}`);
+  await named(await asSkew(target, ...(hasHotKeys ? [] : TRAFFIC_SAMPLING)), 'hot_key', key);
 });
 
 describe('managed services, as ACLs', () => {
@@ -92,7 +98,7 @@ describe('managed services, as ACLs', () => {
 
   test.for(Object.entries(PROFILES))('%s names every cause', async ([name, rules]) => {
     const flags = await as(name, rules);
-    const exporter = await watch(target, ...flags);
+    const exporter = await watch(target, ...flags, ...TRAFFIC_SAMPLING);
     await named(exporter, 'big_key', 'mylist');
     await named(exporter, 'hash_tag', tag);
     await named(exporter, 'hot_key', hot.key);
@@ -127,7 +133,7 @@ test('slot statistics, where a server keeps them, name a big key without a walk 
     const { key, traffic } = await plantHotKey(target);
     during(traffic);
     await grant(target, `ACL SETUSER stats on nopass ~* +@all ${hasStats ? '-@admin' : ''}`);
-    const exporter = await watch(target, '--redis.user', 'stats');
+    const exporter = await watch(target, '--redis.user', 'stats', ...(hasStats ? [] : TRAFFIC_SAMPLING));
     await named(exporter, 'big_key', 'mylist');
     await named(exporter, 'hot_key', key);
     const walked = (await target.primary(0).client.info('commandstats')).includes('cmdstat_scan');

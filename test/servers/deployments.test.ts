@@ -7,6 +7,7 @@ import { runCli } from '../../scripts/lab/exporter.js';
 import { drive, fill, fillEvenly, MiB, plantKey, plantReferenceCase, value } from '../../scripts/lab/plant.js';
 import { freePort, until } from '../../scripts/lab/process.js';
 import { mainServers } from '../../scripts/lab/programs.js';
+import { TRAFFIC_SAMPLING } from '../../scripts/lab/scenarios.js';
 import {
   allOutput,
   allUp,
@@ -63,7 +64,10 @@ test('TLS is verified by the configured name, and mutual TLS, a wrong name and a
     client: ['--redis.tls.cert-file', client.cert, '--redis.tls.key-file', client.key],
   };
 
-  const exporter = await serve(['--redis.addr', url, ...flags.ca, ...flags.name, ...flags.client], env);
+  const exporter = await serve(
+    ['--redis.addr', url, ...flags.ca, ...flags.name, ...flags.client, ...TRAFFIC_SAMPLING],
+    env,
+  );
   await named(exporter, 'big_key', 'mylist');
   await named(exporter, 'hot_key', key);
   expect(await allOutput(exporter)).not.toContain('hunter2');

@@ -4,10 +4,9 @@ import { runCli } from '../../scripts/lab/exporter.js';
 import { drive, fill, fillEvenly, hammer, MiB, plantKey, plantReferenceCase, value } from '../../scripts/lab/plant.js';
 import { until } from '../../scripts/lab/process.js';
 import { mainServers } from '../../scripts/lab/programs.js';
-import { allOutput, allUp, cluster, during, named, watch } from './helpers.js';
+import { TRAFFIC_SAMPLING } from '../../scripts/lab/scenarios.js';
+import { allOutput, allUp, calls, cluster, during, named, watch } from './helpers.js';
 
-const calls = async (server, command) =>
-  Number(new RegExp(`cmdstat_${command}[^:]*:calls=(\\d+)`).exec(await server.client.info('commandstats'))?.[1] ?? 0);
 const searchEnded = (exporter) =>
   exporter.scrapeUntil('the search to end', (s) => s.value('search_progress_ratio', { state: 'finished' }));
 
@@ -131,7 +130,7 @@ test.for(mainServers())(
     await plantKey(target, key, 'string', 100_000);
     during(drive(node, 50, () => ['GET', key]));
     await sleep(2000);
-    const exporter = await watch(target, '--redis.user', 'sampler');
+    const exporter = await watch(target, '--redis.user', 'sampler', ...TRAFFIC_SAMPLING);
     const monitors = async () =>
       String(await node.call('CLIENT', 'LIST'))
         .split('\n')
@@ -146,7 +145,7 @@ test.for(mainServers())(
   },
 );
 
-test('traffic is not sampled when that is switched off, nor on a node that is nearly full', async () => {
+test('traffic is not sampled by default, nor on a node that is nearly full', async () => {
   const target = await cluster({ build: mainServers()[0] });
   const node = target.primary(0);
   during(hammer(node, ['GET', target.keyOn(0, 'k')]));
@@ -155,10 +154,10 @@ test('traffic is not sampled when that is switched off, nor on a node that is ne
       s.value('search_progress_ratio', { resource: 'cpu', state: 'limited' }),
     );
   await addSampler(target);
-  const switchedOff = await watch(target, '--redis.user', 'sampler', '--traffic-sampling', 'off');
-  await limited(switchedOff);
+  await limited(await watch(target));
+  expect((await runCli(['diagnose', target.url, '--window', '1s'])).stdout).toContain('The search was limited');
   await node.call('CONFIG', 'SET', 'maxmemory', '12mb');
-  await limited(await watch(target, '--redis.user', 'sampler'));
+  await limited(await watch(target, '--redis.user', 'sampler', ...TRAFFIC_SAMPLING));
   expect(await calls(node, 'monitor')).toBe(0);
 });
 
@@ -177,7 +176,10 @@ test('values appear in no output, secrets in key names are masked, and series va
   await plantReferenceCase(target);
   const key = target.keyOn(1, 'session:alice@mail.example:9f8c1a2b3c4d5e6f7a8b:');
   const writes = during(drive(target.primary(1), 200, () => ['SET', key, 'topsecret'.repeat(2000)]));
-  const [masked, hidden] = [await watch(target), await watch(target, '--key-names', 'hidden')];
+  const [masked, hidden] = [
+    await watch(target, ...TRAFFIC_SAMPLING),
+    await watch(target, '--key-names', 'hidden', ...TRAFFIC_SAMPLING),
+  ];
   for (const exporter of [masked, hidden]) {
     await exporter.scrapeUntil(
       'both causes',
@@ -204,22 +206,6 @@ test('a second big key is found while the first is still there', async () => {
   await plantKey(target, key, 'string', 20 * MiB);
   const scrape = await named(exporter, 'big_key', key);
   expect(scrape.value('cause_share', { culprit: 'mylist' })).toBeLessThan(0.4);
-});
-
-test('a key that is slow to size makes sampling back off', async () => {
-  const target = await cluster({ shards: 1 });
-  const node = target.primary(0);
-  await fill(target, 150_000, (n) => ['XGROUP', 'CREATE', 'events', `group-${n}`, '$', 'MKSTREAM']);
-  const sizingSeconds = async () =>
-    Number(/cmdstat_memory[^:]*:calls=\d+,usec=(\d+)/.exec(await node.client.info('commandstats'))[1]) / 1e6;
-  const exporter = await watch(target, '--rate.window', '200ms');
-  await exporter.scrapeUntil('a sample', (scrape) =>
-    scrape.value('big_key_bytes', { key: 'events', key_type: 'stream' }),
-  );
-  const once = await sizingSeconds();
-  await sleep(3000);
-  // Without backing off, the key would have been sized 30 more times.
-  expect(await sizingSeconds()).toBeLessThan(6 * once + 0.003 * 3);
 });
 
 test('without scripts, round trips grow with batches and not with keys', async () => {

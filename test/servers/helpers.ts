@@ -109,3 +109,7 @@ export async function allOutput(exporter: Exporter) {
   const pages = await Promise.all(['/metrics', '/'].map(async (path) => (await fetch(exporter.url + path)).text()));
   return [...pages, exporter.child.stdout, exporter.child.stderr].join('\n');
 }
+
+/** How often the server has run the command, by its name in commandstats, or the first of its subcommands. */
+export const calls = async (node: Server, command: string) =>
+  Number(new RegExp(`cmdstat_${command}[^:]*:calls=(\\d+)`).exec(await node.client.info('commandstats'))?.[1] ?? 0);

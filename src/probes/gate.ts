@@ -1,0 +1,234 @@
+import { setMaxListeners } from 'node:events';
+import type { Clock } from '../clock.js';
+import type { SlotRange } from '../redis/cluster-nodes.js';
+import { hasSubcommands } from '../redis/commands.js';
+import { parseCommandStats, parseInfo, parseProcessCpu, type Reading } from '../redis/info.js';
+import type { NodeLink } from '../redis/link.js';
+import { refusalProblem } from '../redis/problems.js';
+import { asText, bytesOf, Refusal, type Reply, type Request } from '../redis/reply.js';
+import { textReply } from '../redis/topology.js';
+import type { Batch, Cost } from './batch.js';
+import { Budget } from './budget.js';
+import { type Headroom, headroomOf } from './headroom.js';
+import { NO_ROOM, type OnRefusal, Permissions, type Probe } from './permissions.js';
+import { SlowKeys } from './slow-keys.js';
+
+/** The node cannot serve anyone just now. */
+const PASSING = new Set(['LOADING', 'BUSY', 'CLUSTERDOWN', 'MASTERDOWN', 'NOAUTH']);
+const CPU_CLOCK: Request = ['INFO', 'cpu'];
+/** Reading and writing the socket, which lie outside the two clock readings. */
+const SOCKET_SECONDS = 40e-6;
+/** A proxy may run the two clock readings side by side. */
+const LEAST_REQUEST_SECONDS = 0.5e-6;
+/** Traffic is charged at this rate, which keeps a default hunt under half of the default bandwidth floor. */
+const BYTES_PER_SECOND_OF_WORK = 24 * 2 ** 20;
+const FRESH_MS = 2000;
+const [FIRST_REST_MS, LONGEST_REST_MS] = [250, 60_000];
+/** A call that failed may have kept the node busy all the time, or not at all. */
+const MOST_SECONDS_FOR_FAILURE = 1;
+/** With less than this to spare, the few commands of the last two seconds may have used it up. */
+const TIGHT_BYTES = 2 ** 20;
+
+export interface Answer extends Cost {
+  replies: Reply[];
+}
+
+/** Both functions run while it is the call's turn, so they know all that earlier calls have shown. */
+export interface Call {
+  probe: Probe;
+  db?: number;
+  batch?: Batch;
+  /** For at most `count` items. */
+  requests(count: number, headroom: Headroom): Request[];
+  /** Gives how many items were done, where that is not the number of requests. */
+  onAnswer?(answer: Answer): number;
+}
+
+/** The only way for a probe to reach a node. It runs one call at a time, within the budget and the node's free memory. */
+export class Gate {
+  readonly budget: Budget;
+  readonly permissions: Permissions;
+  readonly slowKeys: SlowKeys;
+  /** The node as last read for its ratios. */
+  reading?: Reading;
+  slots?: readonly SlotRange[];
+  /** The length of the longest key name that was seen on the node. */
+  longestName = 0;
+  private latest?: { at: number; reading: Reading };
+  private isRefusingWrites = false;
+  private queue: Promise<unknown> = Promise.resolve();
+  private quickestTrip = Infinity;
+  private readonly rests = new Map<Probe, { milliseconds: number; until: number }>();
+  private readonly commandsRun = new Set<string>();
+  private readonly lifetime = new AbortController();
+  private unfinished?: Promise<unknown>;
+
+  constructor(
+    readonly link: NodeLink,
+    share: number,
+    readonly clock: Clock,
+    onRefusal: OnRefusal,
+  ) {
+    setMaxListeners(0, this.lifetime.signal);
+    this.budget = new Budget(share, clock);
+    this.permissions = new Permissions(clock, onRefusal);
+    this.slowKeys = new SlowKeys(clock, () => this.latest?.reading.usedMemory ?? 0);
+  }
+
+  /** The database with the most keys. */
+  get mainDb(): number {
+    return this.reading?.databases[0]?.index ?? 0;
+  }
+
+  get headroom(): Headroom {
+    return headroomOf(this.latest?.reading, this.isRefusingWrites);
+  }
+
+  observe(reading: Reading, isRefusingWrites: boolean): void {
+    [this.reading, this.latest, this.isRefusingWrites] = [reading, { at: this.clock.now(), reading }, isRefusingWrites];
+  }
+
+  /** The node as it is now, to a second or two. */
+  look(): Promise<Reading> {
+    return this.inTurn(() => this.refresh());
+  }
+
+  pause(milliseconds: number): Promise<void> {
+    return this.clock.sleep(milliseconds, this.lifetime.signal);
+  }
+
+  /** Sends the call's requests in one write. Gives nothing if the server refuses the probe. */
+  async call(call: Call): Promise<Answer | undefined> {
+    const { probe, db = 0, batch } = call;
+    return this.alone(probe, async () => {
+      if (db !== 0 && this.permissions.isRefused('select')) return undefined;
+      const { headroom } = this;
+      // A permission is tried with one item.
+      if (!this.permissions.permitted[probe]) batch?.restart();
+      const requests = call.requests(batch?.size(headroom.callBytes) ?? 1, headroom);
+      try {
+        if (requests[0] && !(await this.hasRoomFor(requests[0]))) return void this.permissions.record(probe, NO_ROOM);
+        const answer = await this.send(probe, requests, db);
+        const items = (answer && call.onAnswer?.(answer)) ?? requests.length;
+        if (answer && items > 0) batch?.learn(items, answer);
+        return answer;
+      } catch (error) {
+        batch?.restart();
+        throw error;
+      }
+    });
+  }
+
+  async one(probe: Probe, request: Request, db?: number): Promise<Reply | undefined> {
+    return (await this.call({ probe, db, requests: () => [request] }))?.replies[0];
+  }
+
+  /** Runs `work` when the budget allows and nothing else runs. After a failure the probe rests, longer each time. */
+  async alone<T>(probe: Probe, work: () => Promise<T | undefined>): Promise<T | undefined> {
+    if (this.permissions.isRefused(probe)) return undefined;
+    const rest = this.rests.get(probe);
+    if (rest) await this.pause(Math.max(0, rest.until - this.clock.now()));
+    return this.inTurn(async () => {
+      if (this.permissions.isRefused(probe)) return undefined;
+      await this.budget.ready(this.lifetime.signal);
+      try {
+        await this.refresh();
+        const result = await work();
+        this.rests.delete(probe);
+        return result;
+      } catch (error) {
+        const milliseconds = Math.min(LONGEST_REST_MS, rest ? 2 * rest.milliseconds : FIRST_REST_MS);
+        this.rests.set(probe, { milliseconds, until: this.clock.now() + milliseconds });
+        throw error;
+      }
+    });
+  }
+
+  /**
+   * For work that starts something on the server and must clean it up. Closing waits for it, and its `send` waits
+   * for its turn but not for the budget.
+   */
+  toTheEnd<T>(work: (send: (probe: Probe, request: Request) => Promise<Reply | undefined>) => Promise<T>): Promise<T> {
+    const done = work(async (probe, request) =>
+      this.permissions.isRefused(probe)
+        ? undefined
+        : (await this.inTurn(() => this.send(probe, [request], 0)))?.replies[0],
+    );
+    this.unfinished = Promise.allSettled([this.unfinished, done]).then(() => {});
+    return done;
+  }
+
+  /** Books work that the node did for us, so that it is paced and does not count as the node's load. */
+  charge(seconds: number, bytes = 0): void {
+    this.link.usage.cpuSeconds += seconds;
+    this.budget.spend(Math.max(seconds, bytes / BYTES_PER_SECOND_OF_WORK));
+  }
+
+  async close(): Promise<void> {
+    this.lifetime.abort();
+    if (this.unfinished) await this.unfinished;
+    this.link.close();
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(work);
+    this.queue = result.catch(() => {});
+    return result;
+  }
+
+  private async refresh(): Promise<Reading> {
+    return this.latest && this.clock.now() - this.latest.at < FRESH_MS ? this.latest.reading : this.read(['INFO']);
+  }
+
+  private async read(request: Request): Promise<Reading> {
+    const [reply] = (await this.timed([request])).replies;
+    const text = textReply('INFO', reply);
+    for (const command of parseCommandStats(text).keys()) this.commandsRun.add(command);
+    this.latest = { at: this.clock.now(), reading: parseInfo(text) };
+    return this.latest.reading;
+  }
+
+  private async hasRoomFor([first, second]: Request): Promise<boolean> {
+    const name = first.toLowerCase();
+    const command = hasSubcommands(name) ? `${name} ${String(second).toLowerCase()}` : name;
+    const isNew = (): boolean => !this.commandsRun.has(command) && !this.commandsRun.has(name);
+    if (isNew() && this.headroom.spareBytes < TIGHT_BYTES) await this.read(['INFO', 'all']);
+    if (isNew() && !this.headroom.fitsNewCommands) return false;
+    this.commandsRun.add(command);
+    return true;
+  }
+
+  private async send(probe: Probe, requests: Request[], db: number): Promise<Answer | undefined> {
+    if (requests.length === 0) return { replies: [], seconds: 0, bytes: 0 };
+    const answer = await this.timed(db === 0 ? requests : [['SELECT', db], ...requests, ['SELECT', 0]]);
+    const { replies } = answer;
+    if (db !== 0) {
+      const [selected = null] = [replies.shift(), replies.pop()];
+      if (!this.permissions.judge('select', [selected])) return undefined;
+    }
+    const passing = replies.find((reply) => reply instanceof Refusal && PASSING.has(reply.code));
+    if (passing) throw refusalProblem(requests[0]?.[0] ?? '', passing as Refusal);
+    return this.permissions.judge(probe, replies) ? answer : undefined;
+  }
+
+  /** The round trip and the process's CPU each overstate our cost, by the network and by other threads. The smaller is close. */
+  private async timed(requests: Request[]): Promise<Answer> {
+    await this.link.prepareProbe();
+    const startedAt = this.clock.now();
+    const elapsed = (): number => (this.clock.now() - startedAt) / 1000;
+    const replies = await this.link.probe([CPU_CLOCK, ...requests, CPU_CLOCK]).catch((error: unknown) => {
+      this.budget.spend(Math.min(elapsed(), MOST_SECONDS_FOR_FAILURE));
+      throw error;
+    });
+    const roundTrip = elapsed();
+    const clocks = [replies.shift() ?? null, replies.pop() ?? null];
+    const [before = NaN, after = NaN] = clocks.map((reply) => parseProcessCpu(asText(reply) ?? ''));
+    this.quickestTrip = Math.min(this.quickestTrip, roundTrip);
+    // Where a proxy hides the CPU, the quickest round trip so far stands for the network's part in this one.
+    const work = after > before ? after - before : roundTrip - this.quickestTrip;
+    const seconds = Math.min(roundTrip, SOCKET_SECONDS + Math.max(work, requests.length * LEAST_REQUEST_SECONDS));
+    const bytes = bytesOf(requests) + bytesOf(replies);
+    this.charge(seconds, bytes + bytesOf(clocks));
+    return { replies, seconds, bytes };
+  }
+}

@@ -1,0 +1,66 @@
+import { createHash } from 'node:crypto';
+import { LONG_NAME_KEPT } from './sizes.js';
+import { LARGE_KEY_BYTES } from './slow-keys.js';
+
+/** Few enough that a slot full of long names cannot hold the server. A scan for a rare type returns few of its keys. */
+export const KEYS_A_SCAN = { all: 24, ofType: 240 };
+
+/**
+ * Lists keys and sizes them inside the server, which saves the traffic and lets it look at each name before sending it.
+ * It lists a few at a time, by SCAN or without a cursor by RANDOMKEY, and stops early at a large key or many bytes of
+ * names. Keys that SCAN did not return count as work too, since it may have deleted them as expired.
+ *
+ * Returns the cursor, the work done, the keys seen, the new carry and the longest name's length, and then name, size
+ * and flags of each key worth sending. If a command fails, it returns that error's text alone.
+ *
+ * Flag 1 is set when the running sum of sizes passes a multiple of `step`: always if the key is that large, else with
+ * a chance in proportion to its size. A key above `floor` is sent even without it. Flag 2 means that the name did not
+ * fit in `room` and lost its middle. The last arguments are keys that must not be sized, each with its size.
+ *
+ * It has no `#!lua` header, because Redis 6.2 cannot compile one, and it would bar keys of several slots.
+ */
+export const LISTING_SCRIPT = `
+local cursor, wanted = ARGV[1], ARGV[2]
+local count, room, step, floor, carry = ARGV[3] + 0, ARGV[4] + 0, ARGV[5] + 0, ARGV[6] + 0, ARGV[7] + 0
+local known, call, type = {}, redis.pcall, type
+for i = 8, #ARGV, 2 do known[ARGV[i]] = ARGV[i + 1] + 0 end
+local each = cursor == '' and 1 or math.min(count, wanted == '' and ${KEYS_A_SCAN.all} or ${KEYS_A_SCAN.ofType})
+local asked, out, n, work, seen, read, sent, longest, stop = tostring(each), {0, 0, 0, 0, 0}, 5, 0, 0, 0, 0, 0, false
+repeat
+  local reply, keys
+  if cursor == '' then reply = call('RANDOMKEY')
+  elseif wanted == '' then reply = call('SCAN', cursor, 'COUNT', asked)
+  else reply = call('SCAN', cursor, 'COUNT', asked, 'TYPE', wanted) end
+  if type(reply) == 'table' and reply.err then return reply.err end
+  if cursor == '' then keys = {reply or nil} else cursor, keys = reply[1], reply[2] end
+  for i = 1, #keys do
+    local key = keys[i]
+    local size = known[key] or call('MEMORY', 'USAGE', key)
+    read = read + #key
+    if type(size) == 'number' then
+      local flags = 1
+      if size < step then
+        carry = carry + size
+        if carry >= step then carry = carry - step else flags = 0 end
+      end
+      if flags == 1 or size > floor then
+        if size >= ${LARGE_KEY_BYTES} and not known[key] then known[key], stop = size, true end
+        if #key > longest then longest = #key end
+        if #key > 1024 and sent + #key > room then
+          local open = key:find('{', 1, true)
+          local close = open and key:find('}', open, true)
+          local tag = close and open > ${LONG_NAME_KEPT} and close - open < 1024 and key:sub(open, close) or ''
+          key, flags = key:sub(1, ${LONG_NAME_KEPT}) .. '...' .. tag .. key:sub(-${LONG_NAME_KEPT}), flags + 2
+        end
+        out[n + 1], out[n + 2], out[n + 3], n, sent = key, size, flags, n + 3, sent + #key + 24
+      end
+    elseif size then
+      return size.err
+    end
+  end
+  seen, work = seen + #keys, work + (wanted == '' and #keys < each and 2 * each - #keys or each)
+until cursor == '0' or work >= count or stop or 2 * sent > room or read > 262144
+out[1], out[2], out[3], out[4], out[5] = cursor, work, seen, carry, longest
+return out`;
+
+export const LISTING_SCRIPT_SHA = createHash('sha1').update(LISTING_SCRIPT).digest('hex');

@@ -1,0 +1,162 @@
+import type { Key } from '../keys/name.js';
+import { asList, asNumber, asText, asTexts, Refusal, type Reply, type Request } from '../redis/reply.js';
+import type { KeyFacts } from '../report/model.js';
+import { Batch } from './batch.js';
+import { asArgument, requestBatch } from './batches.js';
+import type { Gate } from './gate.js';
+import { KEYS_A_SCAN, LISTING_SCRIPT, LISTING_SCRIPT_SHA } from './listing-script.js';
+import { measureKeys } from './sizes.js';
+import { LARGE_KEY_BYTES } from './slow-keys.js';
+
+export interface ListedKey extends KeyFacts {
+  /** How many keys of its size it stands for in totals. 0 for a key that was sent only for being large. */
+  weight: number;
+}
+
+export interface ListingOptions {
+  /** Where SCAN goes on. Without one, keys are drawn at random. */
+  cursor?: string;
+  type?: string;
+  /** Send one key for about this many bytes. Without it, all are sent. */
+  step?: number;
+}
+
+interface Page {
+  keys: ListedKey[];
+  /** How many keys it went over, those of other types too. */
+  covered: number;
+  seconds: number;
+}
+
+/** One RANDOMKEY may delete dozens of expired keys. */
+const MOST_RANDOM_KEYS = 25;
+const MOST_SCANNED_KEYS = 10_000;
+/** A key of a slot that is moving, or any key while the cluster is down. */
+const ELSEWHERE = /non local key|cluster is down/;
+/** EVAL_RO cannot write whatever the script says, but Redis 6.2 lacks it. */
+const SCRIPT_PROBES = [
+  ['script_read_only', '_RO'],
+  ['script', ''],
+] as const;
+
+/** Keys of a node with their sizes, a page at a time: by script where it may run, else by pipeline. */
+export class Listing {
+  /** `0` once a SCAN has gone round. */
+  cursor?: string;
+  private carry = 0;
+  private readonly scripted: Batch;
+  private readonly pipelined: Batch;
+  private readonly sizing = requestBatch();
+
+  constructor(
+    private readonly gate: Gate,
+    private readonly options: ListingOptions = {},
+  ) {
+    this.cursor = options.cursor;
+    const most = this.cursor === undefined ? MOST_RANDOM_KEYS : MOST_SCANNED_KEYS;
+    [this.scripted, this.pipelined] = [new Batch(most), new Batch(most)];
+  }
+
+  /** Keys larger than `floor` are all sent. Gives nothing if the server refuses. A call that fails can be repeated. */
+  async next(db: number, floor = 0, most = Infinity): Promise<Page | undefined> {
+    const { permissions } = this.gate;
+    if (permissions.isRefused('memory_usage') || permissions.isRefused(this.probe)) return undefined;
+    const scripted = permissions.isRefused('size_in_script') ? undefined : await this.byScript(db, floor, most);
+    if (typeof scripted === 'object') {
+      for (const probe of scripted.keys.length > 0 ? ([this.probe, 'memory_usage'] as const) : [])
+        permissions.record(probe);
+      return scripted;
+    }
+    const page = await this.byPipeline(db, most);
+    // Some services refuse in a script what they allow outside it.
+    if (page && page.keys.length > 0 && scripted !== undefined && !ELSEWHERE.test(scripted))
+      permissions.record('size_in_script', 'ERR');
+    return page;
+  }
+
+  private get probe(): 'randomkey' | 'scan' | 'scan_type' {
+    if (this.cursor === undefined) return 'randomkey';
+    return this.options.type === undefined ? 'scan' : 'scan_type';
+  }
+
+  /** Gives the error's text where a command inside the script failed. */
+  private async byScript(db: number, floor: number, most: number): Promise<Page | string | undefined> {
+    const { gate, cursor = '', carry, options } = this;
+    const step = Math.round(options.step ?? 0);
+    let page: Page | undefined;
+    for (const [probe, suffix] of SCRIPT_PROBES) {
+      const evaluate = async (...script: Request): Promise<Reply | undefined> => {
+        const answer = await gate.call({
+          probe,
+          db,
+          batch: this.scripted,
+          requests(count, { callBytes }) {
+            const limits = [Math.min(count, most), Math.floor(callBytes), step, Math.min(floor, LARGE_KEY_BYTES - 1)];
+            const slow = gate.slowKeys.inDatabase(db).flatMap(([key, bytes]) => [asArgument(key), bytes]);
+            return [[...script, 0, cursor, options.type ?? '', ...limits, carry, ...slow]];
+          },
+          onAnswer: ({ replies: [reply], seconds }) => {
+            if (!Array.isArray(reply)) return 0;
+            page = this.readPage(reply, db, step, seconds);
+            return asNumber(reply[1]) ?? 0;
+          },
+        });
+        return answer?.replies[0];
+      };
+      // Sending the script itself the first time spares the server's error counts a NOSCRIPT.
+      let reply = gate.permissions.permitted[probe] ? await evaluate(`EVALSHA${suffix}`, LISTING_SCRIPT_SHA) : null;
+      if (reply === null || reply instanceof Refusal) reply = await evaluate(`EVAL${suffix}`, LISTING_SCRIPT);
+      if (reply !== undefined) return page ?? (reply instanceof Refusal ? reply.text : asText(reply));
+    }
+    return undefined;
+  }
+
+  private readPage(
+    [cursor, work, seen, carry, longest, ...sent]: Reply[],
+    db: number,
+    step: number,
+    seconds: number,
+  ): Page {
+    const { gate } = this;
+    const keys: ListedKey[] = [];
+    for (let at = 0; at < sent.length; at += 3) {
+      const [key, bytes, flags] = [asText(sent[at]) ?? '', Number(sent[at + 1]), Number(sent[at + 2])];
+      keys.push({ key, bytes, db, weight: flags & 1 ? Math.max(1, step / bytes) : 0, hasLongName: flags > 1 });
+    }
+    gate.slowKeys.note(keys, seconds);
+    gate.longestName = Math.max(gate.longestName, Number(longest));
+    const keysEach = { randomkey: 1, scan: KEYS_A_SCAN.all, scan_type: KEYS_A_SCAN.ofType }[this.probe];
+    // Commands inside the script count as the node's, too.
+    gate.link.usage.commands += Number(seen) + Math.ceil(Number(work) / keysEach);
+    this.cursor &&= asText(cursor);
+    this.carry = Number(carry);
+    return { keys, covered: Number(this.options.type === undefined ? seen : work), seconds };
+  }
+
+  private async byPipeline(db: number, most: number): Promise<Page | undefined> {
+    const { gate, cursor, probe } = this;
+    const { type } = this.options;
+    let asked = 0;
+    const answer = await gate.call({
+      probe,
+      db,
+      batch: this.pipelined,
+      requests(count, { unseenNames }) {
+        asked = Math.min(count, most, unseenNames);
+        return cursor === undefined
+          ? Array.from({ length: asked }, () => ['RANDOMKEY'])
+          : [['SCAN', cursor, 'COUNT', asked, ...(type === undefined ? [] : ['TYPE', type])]];
+      },
+      onAnswer: () => asked,
+    });
+    if (!answer) return undefined;
+    const [next, listed] = cursor === undefined ? [undefined, answer.replies] : asList(answer.replies[0]);
+    const names: Key[] = asTexts(listed);
+    gate.longestName = Math.max(gate.longestName, ...names.map(({ length }) => length));
+    const sized = await measureKeys(gate, names, db, this.sizing);
+    if (listed === undefined || gate.permissions.isRefused('memory_usage')) return undefined;
+    this.cursor = asText(next);
+    const keys = sized.map((facts) => ({ ...facts, weight: 1 }));
+    return { keys, covered: type === undefined ? names.length : asked, seconds: answer.seconds };
+  }
+}

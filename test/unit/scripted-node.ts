@@ -1,0 +1,49 @@
+// A node whose replies and their cost are scripted, on a clock that moves only when someone waits.
+import { Gate } from '../../src/probes/gate.js';
+import { parseInfo } from '../../src/redis/info.js';
+import { noUsage } from '../../src/redis/session.js';
+
+export class FakeClock {
+  time = 0;
+  now = () => this.time;
+  sleep = async (milliseconds, signal?) => {
+    signal?.throwIfAborted();
+    this.time += milliseconds;
+  };
+}
+
+const toReply = (reply) =>
+  typeof reply === 'string' ? Buffer.from(reply, 'latin1') : Array.isArray(reply) ? reply.map(toReply) : reply;
+
+/** `answer` gives a request's reply, and calls `work` with the seconds that it takes the node. */
+export function scriptedNode(answer, info = '', share = 1) {
+  const clock = new FakeClock();
+  const node = { calls: [], info, cpu: 0, running: 0, mostRunning: 0, isClosed: false, logged: [] };
+  const work = (seconds) => {
+    node.cpu += seconds;
+    clock.time += seconds * 1000;
+  };
+  const link = {
+    usage: noUsage(),
+    prepareProbe: async () => ({ noTouch: false }),
+    close: () => (node.isClosed = true),
+    async probe(requests) {
+      node.mostRunning = Math.max(node.mostRunning, ++node.running);
+      await Promise.resolve();
+      node.running--;
+      const [before, own] = [node.cpu, requests.filter(([command]) => command !== 'INFO')];
+      const call = { requests: own, at: clock.time, seconds: 0 };
+      if (own.length > 0) node.calls.push(call);
+      const replies = requests.map((request) => {
+        if (request[0] !== 'INFO') return toReply(answer(request, work));
+        return toReply(request[1] === 'cpu' ? `used_cpu_sys:0\r\nused_cpu_user:${node.cpu}\r\n` : node.info);
+      });
+      call.seconds = node.cpu - before;
+      clock.time += 0.1;
+      return replies;
+    },
+  };
+  const gate = new Gate(link, share, clock, (probe) => node.logged.push(probe));
+  gate.observe(parseInfo(info), false);
+  return Object.assign(node, { gate, clock, link });
+}
