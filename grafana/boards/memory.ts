@@ -31,8 +31,8 @@ const largestKeys = topTable(
   {
     title: 'Largest keys',
     description:
-      'The largest keys that samples and searches have come across on the primaries; it is no full ranking. The length is known for keys that were named as a cause.',
-    empty: 'No keys have been sampled yet.',
+      'The keys of 1 MiB or more that samples and searches have come across on the primaries, and culprits; it is no full ranking. The length is known for keys that were named as a cause.',
+    empty: 'No key of 1 MiB or more has been seen.',
   },
   'primary',
   [nameColumn('Key', 'key'), { heading: 'Type', label: 'key_type', look: { 'custom.width': 80 } }],

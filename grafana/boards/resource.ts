@@ -120,7 +120,10 @@ export function topTable(
 ): Panel {
   const labels = names.flatMap((column) => ('label' in column ? [column.label] : []));
   const all = (metric: MetricName): string => viaNodes(nodes, ofCluster(metric), labels);
-  const top = `topk(${MOST_ROWS}, ${all(first[1])})`;
+  // Two exporters may mask one name differently for a while, so each node's rows come from the one that has most.
+  const chosen = `topk by (redis_node) (1, count by (instance, redis_node) (${ofCluster(first[1])}))`;
+  const ofOneExporter = `(${ofCluster(first[1])} and on (instance, redis_node) ${chosen})`;
+  const top = `topk(${MOST_ROWS}, ${viaNodes(nodes, ofOneExporter, labels)})`;
   return table({
     ...text,
     columns: [

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { keyFromBytes, showKey } from '../../src/keys/name.js';
+import { Relatives } from '../../src/keys/relatives.js';
 import type { CauseName } from '../../src/report/model.js';
 import type { SkewResource } from '../../src/skew/limits.js';
 import {
@@ -75,9 +76,10 @@ const bigKeyOf = (type: KeyType): Scenario =>
     return { expected: [memory('big_key', key)] };
   });
 
-function binaryKey(cluster: Cluster): { key: Buffer; shown: string } {
+async function binaryKey(cluster: Cluster): Promise<{ key: Buffer; shown: string }> {
   const key = Buffer.concat([Buffer.from([0xff, 0, 0x0a, 0x22]), Buffer.from(cluster.keyOn(0, '{', '}'))]);
-  return { key, shown: showKey(keyFromBytes(key), 'masked') };
+  const names = { secret: await cluster.primary(0).id(), relatives: new Relatives() };
+  return { key, shown: showKey(keyFromBytes(key), 'masked', names) };
 }
 
 async function plantTag(
@@ -115,7 +117,7 @@ export const SCENARIOS = {
   'big-zset': bigKeyOf('zset'),
   'big-stream': bigKeyOf('stream'),
   'big-key-binary-name': withKeys(async (cluster) => {
-    const { key, shown } = binaryKey(cluster);
+    const { key, shown } = await binaryKey(cluster);
     await plantKey(cluster, key, 'list', 10 * MiB);
     return { expected: [memory('big_key', shown)], traffic: background(cluster) };
   }),
@@ -200,7 +202,7 @@ export const SCENARIOS = {
     return { expected: [bandwidth('hot_key', key)], traffic: together([background(cluster), reads]) };
   }),
   'hot-writes-binary-name': withKeys(async (cluster) => {
-    const { key, shown } = binaryKey(cluster);
+    const { key, shown } = await binaryKey(cluster);
     const writes = drive(cluster.primary(0), 200, () => ['SET', key, value(20_000)]);
     return { expected: [bandwidth('hot_key', shown)], traffic: together([background(cluster), writes]) };
   }),

@@ -1,4 +1,5 @@
 // What the commands that look at a live cluster once have in common.
+import { constants } from 'node:os';
 import { targetCluster } from '../config/from-flags.js';
 import { UserError } from '../errors.js';
 import { terminalLog } from '../log.js';
@@ -8,6 +9,7 @@ import type { Settings } from '../watch/settings.js';
 import { Watcher } from '../watch/watcher.js';
 import type { ConnectionFlags } from './flags.js';
 import { type Progress, startProgress } from './progress.js';
+import { exitOn } from './signals.js';
 
 export interface Visit {
   watcher: Watcher;
@@ -40,6 +42,13 @@ export async function visitCluster<T>(
     // The result says all that the info lines would.
     terminalLog(level === 'info' ? 'warn' : level),
   );
+  // Whatever the work makes of its closed connections meanwhile is no result.
+  let ending: Promise<void> | undefined;
+  exitOn(
+    ['SIGTERM', 'SIGHUP'],
+    () => (ending = watcher.close()),
+    (signal) => 128 + constants.signals[signal],
+  );
   const interrupt = new AbortController();
   const onInterrupt = (): void => interrupt.abort();
   let progress: Progress | undefined;
@@ -53,6 +62,6 @@ export async function visitCluster<T>(
   } finally {
     process.off('SIGINT', onInterrupt);
     progress?.stop();
-    watcher.close();
+    await (ending ? new Promise(() => {}) : watcher.close());
   }
 }

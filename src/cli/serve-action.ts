@@ -7,6 +7,7 @@ import type { KeyNameStyle } from '../keys/name.js';
 import { serviceLog } from '../log.js';
 import { Fleet } from '../watch/fleet.js';
 import { type ConnectionFlags, type LimitFlags, limitsFrom } from './flags.js';
+import { exitOn } from './signals.js';
 
 export interface ServeFlags extends ConnectionFlags, LimitFlags {
   'redis.addr'?: string;
@@ -36,9 +37,6 @@ async function readWeb({ 'web.config.file': file }: ServeFlags): Promise<WebConf
 }
 
 export async function serve(flags: ServeFlags): Promise<void> {
-  // Nothing is stored, so there is nothing to finish first.
-  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => process.exit(0));
-  const [clusters, web] = [await readClusters(flags), await readWeb(flags)];
   const log = serviceLog(flags['log.level']);
   const { keyNames } = flags;
   const fleet = new Fleet(
@@ -52,6 +50,12 @@ export async function serve(flags: ServeFlags): Promise<void> {
     },
     log,
   );
+  exitOn(
+    ['SIGTERM', 'SIGINT'],
+    () => fleet.close(),
+    () => 0,
+  );
+  const [clusters, web] = [await readClusters(flags), await readWeb(flags)];
   let reloadSucceeded = (flags['config.file'] ?? flags['web.config.file']) === undefined ? undefined : true;
   const server = await listen(flags['web.listenAddress'], web, {
     fleet,

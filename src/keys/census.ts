@@ -1,20 +1,18 @@
 import type { KeyFacts, TagFacts } from '../report/model.js';
 import { Groups } from './groups.js';
-import { describeWhole, ROOM_FOR_LONG_NAMES, roomFor, shortFormOf, type WholeName } from './long-names.js';
+import { describeWhole, ROOM_FOR_LONG_NAMES, roomFor, shortFormOf } from './long-names.js';
 import { type Key, keyFromBytes, keyToBytes } from './name.js';
 import { slotOf } from './slot.js';
 
 export interface LargeKey extends KeyFacts {
   /** The node's address, or the backup's path. */
   node?: string;
-  /** Set where the name was too long to keep. `key` is then its short form, which no server knows. */
-  wholeName?: WholeName;
 }
 
-export type KeyDetails = Partial<Omit<LargeKey, 'key' | 'bytes' | 'wholeName'>>;
+export type KeyDetails = Partial<Omit<LargeKey, 'key' | 'bytes'>>;
 
-export const slotOfListed = ({ key, wholeName }: Pick<LargeKey, 'key' | 'wholeName'>): number =>
-  wholeName?.slot ?? slotOf(keyToBytes(key));
+export const slotOfListed = ({ key, wholeName }: Pick<LargeKey, 'key' | 'wholeName'>): number | undefined =>
+  wholeName ? wholeName.slot : slotOf(keyToBytes(key));
 
 export interface PrefixFacts {
   prefix: Key;
@@ -73,7 +71,7 @@ export class Census {
 
   private keep(name: Buffer, start: number, end: number, bytes: number, details: KeyDetails = {}): void {
     const { node, db = 0 } = details;
-    const room = roomFor(name, start, end);
+    const room = details.wholeName ? 0 : roomFor(name, start, end);
     const long = room > 0 ? name.subarray(start, end) : undefined;
     const key = long ? shortFormOf(long) : keyFromBytes(name, start, end);
     const id = `${node} ${db} ${key}`;

@@ -83,7 +83,7 @@ export class Ledger {
       const { key, db, bytes } = facts;
       const entry = known.get(idOf(facts));
       if (!entry) {
-        if (bytes > floor && !facts.hasLongName)
+        if (bytes > floor && !facts.wholeName)
           known.set(idOf(facts), { key, db, bytes, quickBytes: bytes, isCloselyMeasured: false });
       } else if (Math.abs(bytes / entry.quickBytes - 1) > UNCHANGED || !entry.isCloselyMeasured) {
         const corrected = Math.round((entry.bytes * bytes) / entry.quickBytes);

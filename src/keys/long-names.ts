@@ -26,7 +26,8 @@ export function roomFor(name: Buffer, start: number, end: number): number {
 /** What the short form of a name does not show. */
 export interface WholeName {
   bytes: number;
-  slot: number;
+  /** Unknown where the server sent only a part of the name, without a hash tag. */
+  slot?: number;
 }
 
 /** The first bytes, then the start of the SHA-256 of the whole, which tells it from others that begin alike. */

@@ -6,6 +6,7 @@ import { hashTagOf } from './slot.js';
 
 const BYTES_READ = 256;
 const TAG_EXAMPLES = 96;
+const MOST_AT_ONCE = 1000;
 
 interface Place {
   part: Part;
@@ -51,6 +52,12 @@ export class Relatives {
   private readonly examples = new Map<number, { shape: number; key: Key }>();
   private hasSeenTags = false;
 
+  /** Takes keys that were seen together. A few say as much as thousands. */
+  addSome(keys: Key[]): void {
+    const step = Math.ceil(keys.length / MOST_AT_ONCE);
+    for (let index = 0; index < keys.length; index += step) this.add(keys[index] as Key);
+  }
+
   add(key: Key): void {
     const head = key.slice(0, BYTES_READ);
     const parts = partsOf(unescapeInPlace(head));
@@ -58,8 +65,10 @@ export class Relatives {
     // Now and then a token starts with what looks like a word, and in time those would add up to a crowd.
     const tokensEnd = parts.findLast((part) => part.grade === 'opaque' && !startsField(part))?.start ?? 0;
     for (const { part, position } of places) {
-      const isWord = isWordLike(part) && part.start >= tokensEnd;
-      if (part.grade !== 'common') this.positions.note(position, valueOf(part), isWord);
+      const isCommon = part.grade === 'common';
+      const isWord = (isCommon || isWordLike(part)) && part.start >= tokensEnd;
+      // Unrelated families begin with different common words.
+      if (!isCommon || part !== parts[0]) this.positions.note(position, valueOf(part), isWord);
     }
     this.noteTag(head, places);
   }

@@ -94,21 +94,24 @@ export const CATALOGUE = {
   ),
   redis_skew_big_key_bytes: gauge(
     [...NODE, 'key', 'key_type'],
-    'MEMORY USAGE of the largest keys seen on the node, by sample or by hunt.',
+    'MEMORY USAGE of culprits, and of the three largest keys seen on the node if they take 1 MiB or more.',
   ),
   redis_skew_big_key_elements: gauge(
     [...NODE, 'key', 'key_type'],
     'Elements of a key that was named as a cause. For a string, its length.',
   ),
-  redis_skew_hash_tag_bytes: gauge([...NODE, 'tag'], "Estimated memory of the node's heaviest hash tags."),
-  redis_skew_hash_tag_keys: gauge([...NODE, 'tag'], "Estimated keys of the node's heaviest hash tags."),
+  redis_skew_hash_tag_bytes: gauge(
+    [...NODE, 'tag'],
+    'Estimated memory of culprits, and of the three heaviest hash tags from 1 MiB on.',
+  ),
+  redis_skew_hash_tag_keys: gauge([...NODE, 'tag'], 'Estimated keys of the same hash tags.'),
   redis_skew_hot_key_cpu_cores: gauge(
     [...NODE, 'key', 'command'],
-    'Estimated CPU of the busiest keys on a node with CPU or bandwidth skew. The command may be empty.',
+    'Estimated CPU of the keys that are named for a node’s CPU or bandwidth skew. The command may be empty.',
   ),
   redis_skew_hot_key_bandwidth_bytes_per_second: gauge(
     [...NODE, 'key', 'command'],
-    'Estimated bandwidth of the busiest keys on a node with CPU or bandwidth skew.',
+    'Estimated bandwidth of the same keys.',
   ),
   redis_skew_command_cpu_cores: gauge(
     [...NODE, 'command'],

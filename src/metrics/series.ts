@@ -1,7 +1,7 @@
 // From a cluster's report to its series.
 import { culpritOf } from '../causes/advice.js';
 import { type KeyNameStyle, showKey, showTag } from '../keys/name.js';
-import type { ClusterReport, Finding, KeyFacts, NodeReport, ShardReport } from '../report/model.js';
+import type { ClusterReport, Finding, NodeReport, ShardReport } from '../report/model.js';
 import { RESOURCES } from '../skew/limits.js';
 import type { MetricName } from './catalogue.js';
 
@@ -14,15 +14,6 @@ const COMPARED = {
   cpu: ['redis_skew_shard_cpu_cores', 'redis_skew_cpu_excess_cores'],
   bandwidth: ['redis_skew_shard_bandwidth_bytes_per_second', 'redis_skew_bandwidth_excess_bytes_per_second'],
 } as const;
-
-/** Masking a name takes longer than all the rest of its series, and the largest keys seldom change. */
-const shownKeys = new WeakMap<KeyFacts, { style: KeyNameStyle; text: string }>();
-
-function labelOf(facts: KeyFacts, style: KeyNameStyle): string {
-  let shown = shownKeys.get(facts);
-  if (shown?.style !== style) shownKeys.set(facts, (shown = { style, text: showKey(facts.key, style) }));
-  return shown.text;
-}
 
 const ageOf = (time: number): number => Math.max(0, performance.now() - time) / 1000;
 
@@ -42,7 +33,7 @@ function emitNode(emit: Emit, node: NodeReport, labels: Labels): void {
   emit('redis_skew_node_oom_errors_total', totals.oomErrors, labels);
 }
 
-function emitEvidence(emit: Emit, { evidence }: NodeReport, labels: Labels, style: KeyNameStyle): void {
+function emitEvidence(emit: Emit, { evidence, names }: NodeReport, labels: Labels, style: KeyNameStyle): void {
   const { sample } = evidence;
   for (const stat of ['mean', 'p50', 'p99', 'max'] as const)
     emit('redis_skew_node_sampled_key_size_bytes', sample?.[stat], labels, { stat });
@@ -53,17 +44,17 @@ function emitEvidence(emit: Emit, { evidence }: NodeReport, labels: Labels, styl
     const { key, type = '', bytes, elements } = facts;
     // The same name in two databases would give one series twice.
     if (evidence.largestKeys.find((other) => other.key === key) !== facts) continue;
-    const own = { key: labelOf(facts, style), key_type: type };
+    const own = { key: showKey(key, style, names), key_type: type };
     emit('redis_skew_big_key_bytes', bytes, labels, own);
     emit('redis_skew_big_key_elements', elements, labels, own);
   }
   for (const { tag, keys, bytes } of evidence.hashTags) {
-    const own = { tag: showTag(tag, style) };
+    const own = { tag: showTag(tag, style, names) };
     emit('redis_skew_hash_tag_bytes', Math.round(bytes), labels, own);
     emit('redis_skew_hash_tag_keys', Math.round(keys), labels, own);
   }
   for (const { key, command = '', cores, bytesPerSecond } of evidence.hotKeys) {
-    const own = { key: showKey(key, style), command };
+    const own = { key: showKey(key, style, names), command };
     emit('redis_skew_hot_key_cpu_cores', cores, labels, own);
     emit('redis_skew_hot_key_bandwidth_bytes_per_second', bytesPerSecond, labels, own);
   }
@@ -90,7 +81,7 @@ function emitShard(emit: Emit, report: ShardReport, cluster: string): void {
 
 function emitFinding(
   emit: Emit,
-  { shard, node, resource, causes, search }: Finding,
+  { shard, node, resource, causes, search, names }: Finding,
   cluster: string,
   style: KeyNameStyle,
 ): void {
@@ -98,7 +89,7 @@ function emitFinding(
   const shares = new Map<string, { own: Labels; share: number }>();
   for (const cause of causes) {
     // Keys of one name in two databases are one culprit here.
-    const own = { cause: cause.cause, culprit: culpritOf(cause, style) };
+    const own = { cause: cause.cause, culprit: culpritOf(cause, style, names) };
     const id = `${own.cause} ${own.culprit}`;
     shares.set(id, { own, share: cause.share + (shares.get(id)?.share ?? 0) });
   }

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
-import { LONG_NAME_KEPT } from './sizes.js';
 import { LARGE_KEY_BYTES } from './slow-keys.js';
 
 /** Few enough that a slot full of long names cannot hold the server. A scan for a rare type returns few of its keys. */
 export const KEYS_A_SCAN = { all: 24, ofType: 240 };
+/** Of each end of a name that is too long to send. */
+const LONG_NAME_KEPT = 100;
 
 /**
  * Lists keys and sizes them inside the server, which saves the traffic and lets it look at each name before sending it.
@@ -14,8 +15,8 @@ export const KEYS_A_SCAN = { all: 24, ofType: 240 };
  * and flags of each key worth sending. If a command fails, it returns that error's text alone.
  *
  * Flag 1 is set when the running sum of sizes passes a multiple of `step`: always if the key is that large, else with
- * a chance in proportion to its size. A key above `floor` is sent even without it. Flag 2 means that the name did not
- * fit in `room` and lost its middle. The last arguments are keys that must not be sized, each with its size.
+ * a chance in proportion to its size. A key above `floor` is sent even without it. A name that does not fit in `room` loses
+ * its middle, and twice its length is added to the flags. The last arguments are keys that must not be sized, each with its size.
  *
  * It has no `#!lua` header, because Redis 6.2 cannot compile one, and it would bar keys of several slots.
  */
@@ -49,8 +50,8 @@ repeat
         if #key > 1024 and sent + #key > room then
           local open = key:find('{', 1, true)
           local close = open and key:find('}', open, true)
-          local tag = close and open > ${LONG_NAME_KEPT} and close - open < 1024 and key:sub(open, close) or ''
-          key, flags = key:sub(1, ${LONG_NAME_KEPT}) .. '...' .. tag .. key:sub(-${LONG_NAME_KEPT}), flags + 2
+          local head = close and close - open < 1024 and close > ${LONG_NAME_KEPT} and key:sub(1, math.min(open - 1, ${LONG_NAME_KEPT})) .. key:sub(open, close)
+          key, flags = (head or key:sub(1, ${LONG_NAME_KEPT})) .. '...' .. key:sub(-${LONG_NAME_KEPT}), flags + 2 * #key
         end
         out[n + 1], out[n + 2], out[n + 3], n, sent = key, size, flags, n + 3, sent + #key + 24
       end

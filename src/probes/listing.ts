@@ -1,4 +1,5 @@
-import type { Key } from '../keys/name.js';
+import { type Key, keyToBytes } from '../keys/name.js';
+import { hashTagOf, slotOf } from '../keys/slot.js';
 import { asList, asNumber, asText, asTexts, Refusal, type Reply, type Request } from '../redis/reply.js';
 import type { KeyFacts } from '../report/model.js';
 import { Batch } from './batch.js';
@@ -121,7 +122,9 @@ export class Listing {
     const keys: ListedKey[] = [];
     for (let at = 0; at < sent.length; at += 3) {
       const [key, bytes, flags] = [asText(sent[at]) ?? '', Number(sent[at + 1]), Number(sent[at + 2])];
-      keys.push({ key, bytes, db, weight: flags & 1 ? Math.max(1, step / bytes) : 0, hasLongName: flags > 1 });
+      const wholeName =
+        flags > 1 ? { bytes: flags >> 1, slot: hashTagOf(key) ? slotOf(keyToBytes(key)) : undefined } : undefined;
+      keys.push({ key, bytes, db, weight: flags & 1 ? Math.max(1, step / bytes) : 0, wholeName });
     }
     gate.slowKeys.note(keys, seconds);
     gate.longestName = Math.max(gate.longestName, Number(longest));

@@ -1,4 +1,5 @@
-import type { Key } from '../keys/name.js';
+import { describeWhole, shortFormOf } from '../keys/long-names.js';
+import { type Key, keyToBytes } from '../keys/name.js';
 import { asNumber, asText, type Reply, type Request } from '../redis/reply.js';
 import type { KeyFacts } from '../report/model.js';
 import type { Batch } from './batch.js';
@@ -9,8 +10,6 @@ import type { Probe } from './permissions.js';
 const FIRST_SAMPLES = 250;
 const LONGEST_CALL_SECONDS = 0.003;
 const MOST_GROWTH = 4;
-/** What is kept of a name that is too long to send. */
-export const LONG_NAME_KEPT = 256;
 const LENGTH_COMMANDS: Record<string, string> = {
   string: 'STRLEN',
   list: 'LLEN',
@@ -59,26 +58,19 @@ export async function measureKeys(gate: Gate, keys: Key[], db = gate.mainDb, bat
     const reply = byKey.get(key);
     const bytes = asNumber(reply) ?? slowKeys.sizeOf(key, db);
     if (bytes !== undefined) return [{ key, bytes, db }];
-    // A key takes at least as much as its name.
-    return reply === undefined
-      ? [
-          {
-            key: `${key.slice(0, LONG_NAME_KEPT)}...${key.slice(-LONG_NAME_KEPT)}`,
-            bytes: key.length,
-            db,
-            hasLongName: true,
-          },
-        ]
-      : [];
+    if (reply !== undefined) return [];
+    // There was no room to send its name, which is the least that it takes.
+    const name = keyToBytes(key);
+    return [{ key: shortFormOf(name), bytes: name.length, db, wholeName: describeWhole(name) }];
   });
 }
 
 /** The quick estimate looks at five elements. This looks at more and more, for as long as a call stays short. */
 export async function measureClosely(gate: Gate, facts: KeyFacts): Promise<number | undefined> {
-  const { key, db, hasLongName } = facts;
+  const { key, db, wholeName } = facts;
   await reviewSlowKeys(gate, [key], db);
   let bytes: number | undefined;
-  for (let samples = FIRST_SAMPLES; !hasLongName && gate.slowKeys.sizeOf(key, db) === undefined;) {
+  for (let samples = FIRST_SAMPLES; !wholeName && gate.slowKeys.sizeOf(key, db) === undefined;) {
     const previous = bytes;
     let seconds = Infinity;
     const request: Request = ['MEMORY', 'USAGE', asArgument(key), 'SAMPLES', samples];

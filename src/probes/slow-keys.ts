@@ -33,8 +33,8 @@ export class SlowKeys {
   /** Takes the keys that one call sized. If it was slow, every large key among them is suspected. */
   note(sized: KeyFacts[], seconds: number): void {
     if (seconds < SLOW_SECONDS) return;
-    for (const { key, db, bytes, hasLongName } of sized) {
-      if (bytes < LARGE_KEY_BYTES || hasLongName || this.sizeOf(key, db) !== undefined) continue;
+    for (const { key, db, bytes, wholeName } of sized) {
+      if (bytes < LARGE_KEY_BYTES || wholeName || this.sizeOf(key, db) !== undefined) continue;
       this.keys.set(`${db} ${key}`, { key, db, bytes, seconds, at: this.clock.now(), usedMemory: this.usedMemory() });
     }
     for (const oldest of [...this.keys.keys()].slice(0, -MOST_KEYS)) this.keys.delete(oldest);

@@ -13,6 +13,7 @@ export interface Reading {
   /** The server's clock, in seconds. */
   serverTime?: number;
   runId?: string;
+  replicationId?: string;
   uptime?: number;
   version?: string;
   loading: boolean;
@@ -68,7 +69,7 @@ const FIELDS = `redis_version valkey_version run_id uptime_in_seconds server_tim
   connected_slaves master_repl_offset master_link_status used_active_time_main_thread used_cpu_sys used_cpu_user
   used_cpu_sys_main_thread used_cpu_user_main_thread master_host master_port used_memory_peak lazyfree_pending_objects
   aof_enabled rdb_last_load_keys_loaded rdb_last_load_keys_expired migrate_cached_sockets mem_cluster_slot_import
-  mem_cluster_slot_export mem_cluster_slot_migration_input_buffer second_repl_offset db\\d{1,5}`;
+  mem_cluster_slot_export mem_cluster_slot_migration_input_buffer second_repl_offset master_replid db\\d{1,5}`;
 /** One pass that stops only at wanted lines: a scrape of a large fleet spends much of its time here. */
 const WANTED_LINE = new RegExp(`(?:^|\\n)(?:${FIELDS.split(/\s+/).join('|')}):[^\\r\\n]*`, 'g');
 
@@ -135,6 +136,7 @@ export function parseInfo(text: string): Reading {
   return {
     serverTime: microseconds === undefined ? undefined : microseconds / 1e6,
     runId: word('run_id'),
+    replicationId: word('master_replid'),
     uptime: number('uptime_in_seconds'),
     version: word('valkey_version') ?? word('redis_version'),
     loading: number('loading') === 1,

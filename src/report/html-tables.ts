@@ -59,20 +59,20 @@ export function renderKeys({ nodes }: ClusterReport, style: KeyNameStyle): Conte
   );
   return [
     table('Largest keys seen', largest, [
-      ['Key', ({ entry }) => code(showKey(entry.key, style)), 'prose'],
+      ['Key', ({ entry, node }) => code(showKey(entry.key, style, node.names)), 'prose'],
       ['Type', ({ entry }) => entry.type, 'minor'],
       ['Size', ({ entry }) => formatBytes(entry.bytes), 'number'],
       ['Length', ({ entry }) => ifKnown(entry.elements, formatCount), 'number minor'],
       ...PLACE,
     ]),
     table('Heaviest hash tags', tags, [
-      ['Tag', ({ entry }) => code(showTag(entry.tag, style)), 'prose'],
+      ['Tag', ({ entry, node }) => code(showTag(entry.tag, style, node.names)), 'prose'],
       ['Size', ({ entry }) => formatBytes(entry.bytes), 'number'],
       ['Keys', ({ entry }) => formatCount(entry.keys), 'number minor'],
       ...PLACE,
     ]),
     table('Hot keys', hot, [
-      ['Key', ({ entry }) => code(showKey(entry.key, style)), 'prose'],
+      ['Key', ({ entry, node }) => code(showKey(entry.key, style, node.names)), 'prose'],
       ['Command', ({ entry }) => entry.command, 'minor'],
       ['CPU', ({ entry }) => formatAmount('cpu', entry.cores), 'number'],
       ['Bandwidth', ({ entry }) => formatAmount('bandwidth', entry.bytesPerSecond), 'number'],

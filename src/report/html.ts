@@ -58,7 +58,7 @@ function renderFinding(finding: Finding, style: KeyNameStyle): Markup {
     // "Nothing stands out" holds only if it is the main answer and the search ran to its end.
     const advised = name !== 'unexplained' || (index === 0 && search.state === 'finished');
     return [
-      group.map((cause) => markup`<p>${withCode(describeCause(cause, style))}</p>`),
+      group.map((cause) => markup`<p>${withCode(describeCause(cause, style, finding.names))}</p>`),
       advised && group.slice(0, 1).map(remedy),
     ];
   });

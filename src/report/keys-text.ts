@@ -82,7 +82,7 @@ export function renderKeysText(report: KeysReport): string {
       ['ENCODING', 'left', ({ encoding }) => encoding],
       ['ELEMENTS', 'right', ({ elements }) => optional(elements, formatCount)],
       ['TTL', 'right', ({ ttlMs }) => optional(ttlMs, formatTtl) ?? '-'],
-      ['SLOT', 'right', (key) => `${slotOfListed(key)}`],
+      ['SLOT', 'right', (key) => optional(slotOfListed(key), String)],
       ['DB', 'right', ({ db }) => (severalDatabases ? `${db}` : undefined)],
       [place, 'left', ({ node }) => (nodes.length > 1 ? optional(node, showPath) : undefined)],
       ['CUT FROM', 'right', ({ wholeName }) => optional(wholeName?.bytes, formatBytes)],

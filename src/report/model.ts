@@ -1,5 +1,6 @@
 // The one plain report that metrics, text, JSON and HTML are all made from. Keys in it are still raw bytes.
-import type { Key } from '../keys/name.js';
+import type { WholeName } from '../keys/long-names.js';
+import type { Key, NameContext } from '../keys/name.js';
 import type { Resource, SkewResource } from '../skew/limits.js';
 
 export interface ClusterReport {
@@ -34,6 +35,8 @@ export interface NodeReport {
   maxMemory?: number;
   keys?: number;
   totals: Partial<Record<Counter, number>>;
+  /** What the names of its keys are masked with. */
+  names?: NameContext;
   evidence: NodeEvidence;
 }
 
@@ -60,8 +63,8 @@ export interface KeyFacts {
   elements?: number;
   /** Absent for a key that does not expire. */
   ttlMs?: number;
-  /** Its name was too long to fetch, so `key` lacks its middle and no server knows it. */
-  hasLongName?: boolean;
+  /** Set where the name was too long to fetch or keep. `key` is then a short form, which no server knows. */
+  wholeName?: WholeName;
 }
 
 export interface TagFacts {
@@ -130,6 +133,8 @@ export interface Finding extends Measure {
   /** Largest share first. */
   causes: Cause[];
   search: Search;
+  /** Those of its node. */
+  names?: NameContext;
 }
 
 /** The primaries that own slots and gave no data. */

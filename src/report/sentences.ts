@@ -1,6 +1,6 @@
 // The sentences that the terminal, the report page and the log share.
 import { ADVICE, culpritOf } from '../causes/advice.js';
-import type { KeyNameStyle } from '../keys/name.js';
+import type { KeyNameStyle, NameContext } from '../keys/name.js';
 import { formatAmount, formatBytes, formatCount, formatPercent } from './format.js';
 import type { Cause, Finding, KeyFacts } from './model.js';
 
@@ -20,10 +20,10 @@ function describeFacts({ type, encoding, bytes, elements, db }: KeyFacts): strin
   return [encoding, formatBytes(bytes), length, db > 0 && `database ${db}`].filter(Boolean).join(', ');
 }
 
-export function describeCause(cause: Cause, style: KeyNameStyle): string {
+export function describeCause(cause: Cause, style: KeyNameStyle, names?: NameContext): string {
   const share = formatPercent(cause.share);
   if (cause.cause === 'unexplained') return `${share} of the excess is unexplained.`;
-  const culprit = culpritOf(cause, style);
+  const culprit = culpritOf(cause, style, names);
   const facts = cause.cause === 'big_key' ? cause.facts : undefined;
   const parts = [
     facts?.type ?? ADVICE[cause.cause].title,

@@ -29,7 +29,11 @@ export class Fleet {
         return [config.name, watcher];
       }),
     );
-    for (const watcher of previous.values()) watcher.close();
+    for (const watcher of previous.values()) void watcher.close();
+  }
+
+  close(): Promise<unknown> {
+    return Promise.all([...this.watchers.values()].map((watcher) => watcher.close()));
   }
 
   has(name: string): boolean {

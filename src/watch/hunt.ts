@@ -16,6 +16,7 @@ const SAMPLE_SIZE = 1000;
 const STEP_SHARE = 1 / 2000;
 /** From this part of the excess on, a key or tag is worth a closer look: the quick estimate can be far too low. */
 const [KEY_WORTH_A_LOOK, TAG_WORTH_A_LOOK] = [0.01, 0.03];
+const RELATIVES_A_BATCH = 32;
 const LOG_SECONDS = 3600;
 const BATCHES_BETWEEN_TAG_CHECKS = 20;
 
@@ -114,6 +115,11 @@ export class Hunt {
       });
       this.sweep = sweep;
       const keys = await sweep.next(this.ledger.floor);
+      this.node.relatives.addSome(
+        keys
+          .flatMap(({ key, bytes }) => (bytes > this.ledger.floor || key.includes('{') ? key : []))
+          .slice(0, RELATIVES_A_BATCH),
+      );
       this.ledger.note(keys);
       for (const { key, bytes, weight } of keys) {
         if (key.includes('{')) census.add(keyToBytes(key), 0, key.length, bytes, weight);

@@ -37,7 +37,12 @@ export class Investigation {
   get finding(): Finding {
     const { causes, search } = this.inquiry;
     const state = this.failures >= FAILURES_BEFORE_LIMITED && search.state === 'searching' ? 'limited' : search.state;
-    return { ...this.scene.skew, causes: verdict(causes, state !== 'searching'), search: { ...search, state } };
+    return {
+      ...this.scene.skew,
+      causes: verdict(causes, state !== 'searching'),
+      search: { ...search, state },
+      names: this.scene.node.names,
+    };
   }
 
   get hotKeys(): HotKey[] {
@@ -70,7 +75,7 @@ export class Investigation {
     const [top] = finding.causes;
     const news = JSON.stringify([top?.cause, top?.command, top?.key, top?.tag]);
     if (top && news !== this.logged)
-      this.log.info(`${describeFinding(finding)} ${describeCause(top, this.settings.keyNames)}`);
+      this.log.info(`${describeFinding(finding)} ${describeCause(top, this.settings.keyNames, finding.names)}`);
     if (top) this.logged = news;
   }
 }

@@ -73,7 +73,12 @@ function ask(node: WatchedNode, source: number, settings: Settings, isUnsure: bo
   const last = recent.at(-1);
   const age = performance.now() - (last?.at ?? -Infinity);
   if (last && (age < (isUnsure ? UNSURE_MS : FRESH_MS) || recent.length >= MOST_A_MINUTE)) return last;
-  const answer = { at: performance.now(), traffic: (SOURCES[source] as Source)(node, settings) };
+  const traffic = (SOURCES[source] as Source)(node, settings).then((seen) => {
+    const entries = seen && ('ranking' in seen ? seen.ranking : seen.sightings);
+    node.relatives.addSome(entries?.flatMap(({ key }) => key ?? []) ?? []);
+    return seen;
+  });
+  const answer = { at: performance.now(), traffic };
   known[source] = [...recent, answer];
   answers.set(node, known);
   return answer;

@@ -74,6 +74,7 @@ export function reportNode(
     maxMemory,
     keys,
     totals: node.counters.totals,
+    names: node.names,
     evidence,
   };
 }

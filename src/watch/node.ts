@@ -1,6 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import { MONOTONIC } from '../clock.js';
 import { messageOf } from '../errors.js';
 import { Ledger } from '../keys/ledger.js';
+import type { NameContext } from '../keys/name.js';
+import type { Relatives } from '../keys/relatives.js';
 import { Gate } from '../probes/gate.js';
 import type { OnRefusal } from '../probes/permissions.js';
 import { Sampler } from '../probes/sample.js';
@@ -31,12 +34,14 @@ export class WatchedNode {
   problem?: Error;
   hasEverAnswered = false;
   private current: Member;
+  private readonly ownSecret = randomUUID();
   private pending?: Promise<void>;
 
   constructor(
     member: Member,
     readonly endpoint: Endpoint,
     settings: Settings,
+    readonly relatives: Relatives,
     onRefusal: OnRefusal,
   ) {
     this.current = member;
@@ -66,6 +71,12 @@ export class WatchedNode {
       : undefined;
   }
 
+  /** The secret is one that the other exporter of a pair sees too, and that no metric shows. */
+  get names(): NameContext {
+    const { runId, replicationId } = this.prober.reading ?? {};
+    return { secret: this.member.cluster?.id ?? runId ?? replicationId ?? this.ownSecret, relatives: this.relatives };
+  }
+
   get isUnreachable(): boolean {
     return !this.hasEverAnswered && this.problem instanceof Unreachable;
   }
@@ -90,8 +101,8 @@ export class WatchedNode {
     this.problem = problem;
   }
 
-  close(): void {
-    void this.prober.close();
+  close(): Promise<void> {
+    return this.prober.close();
   }
 
   private record(reading: Reading, own: NodeLink['usage']): void {

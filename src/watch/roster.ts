@@ -1,5 +1,6 @@
 import type { ClusterConfig, Endpoint } from '../config/cluster.js';
 import { messageOf, UserError } from '../errors.js';
+import { Relatives } from '../keys/relatives.js';
 import type { Log } from '../log.js';
 import { within } from '../redis/deadline.js';
 import { openTopology } from '../redis/open-topology.js';
@@ -32,6 +33,7 @@ export class Roster {
   private layout?: string;
   private reshardedAt = -Infinity;
   private closed = false;
+  private readonly relatives = new Relatives();
   private readonly refusalsLogged = new Set<string>();
 
   constructor(
@@ -73,9 +75,12 @@ export class Roster {
     this.refuseDoubles();
   }
 
-  close(): void {
+  /** Resolves once nothing of ours is left on the servers. */
+  async close(): Promise<void> {
+    const closing = [...this.nodes.values()].map((node) => node.close());
     this.closed = true;
     this.adopt([]);
+    await Promise.all(closing);
   }
 
   private async refresh(): Promise<void> {
@@ -120,7 +125,7 @@ export class Roster {
     for (const [address, node] of this.nodes) {
       const endpoint = byAddress.get(address)?.endpoint;
       if (endpoint && dialKey(endpoint) === dialKey(node.endpoint)) continue;
-      node.close();
+      void node.close();
       this.nodes.delete(address);
     }
     for (const member of this.members) {
@@ -131,7 +136,7 @@ export class Roster {
   }
 
   private watch(member: Member, endpoint: Endpoint): WatchedNode {
-    return new WatchedNode(member, endpoint, this.settings, (probe, level, message) => {
+    return new WatchedNode(member, endpoint, this.settings, this.relatives, (probe, level, message) => {
       // The nodes of a cluster share their version and ACL, so one line speaks for all.
       this.log[this.refusalsLogged.has(probe) ? 'debug' : level](`${member.address}: ${message}`);
       this.refusalsLogged.add(probe);

@@ -24,14 +24,16 @@ export async function readCommandStats({ prober, commands }: WatchedNode): Promi
 
 export async function sampleKeys(node: WatchedNode, count: number): Promise<void> {
   const { keys, fair } = await node.sampler.draw(count);
+  node.relatives.addSome(keys.map(({ key }) => key));
   node.ledger.addSample(keys, fair, node.prober.reading?.keys ?? 0);
 }
 
 /** Sizes the keys and tags of a slot. Says whether it saw every key; of a fuller slot, the first keys stand for all. */
-export async function measureSlot({ prober, ledger }: WatchedNode, slot: number): Promise<boolean> {
+export async function measureSlot({ prober, ledger, relatives }: WatchedNode, slot: number): Promise<boolean> {
   const listing = await keysInSlot(prober, slot);
   if (!listing) return false;
   const { names, total } = listing;
+  relatives.addSome(names);
   const sized = await measureKeys(prober, names);
   ledger.note(sized);
   const earlier = [...ledger.measuredTags.values()].filter(({ tag }) => slotOfKey(tag) === slot);

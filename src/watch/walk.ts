@@ -89,7 +89,7 @@ export async function walk(
         census.add(name, 0, name.length, swept.bytes, swept.weight, {
           node: node.member.address,
           db: swept.db,
-          hasLongName: swept.hasLongName,
+          wholeName: swept.wholeName,
         });
         onKey(node, swept, name);
       }
@@ -106,7 +106,7 @@ export async function walk(
 }
 
 async function describeAll(node: WatchedNode, keys: LargeKey[]): Promise<void> {
-  const own = keys.filter((key) => key.node === node.member.address && !key.hasLongName);
+  const own = keys.filter((key) => key.node === node.member.address && !key.wholeName);
   const [first, second] = own;
   const standsAlone = first && first.bytes >= Math.max(LARGE_KEY_BYTES, STANDS_ALONE * (second?.bytes ?? 0));
   // A culprit's length is worth one use of it, unless that would keep it from being evicted.

@@ -135,11 +135,11 @@ export class Watcher {
     };
   }
 
-  close(): void {
+  close(): Promise<void> {
     this.isRunning = false;
     this.lifetime.abort();
-    this.roster.close();
     for (const investigation of this.investigations.values()) investigation.close();
+    return this.roster.close();
   }
 
   /** A slot move can change a shard's label. Its investigation stays with the node, and not with the label. */

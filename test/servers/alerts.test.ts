@@ -6,7 +6,7 @@ import { query, startAlertmanager, startPrometheus } from '../../scripts/lab/mon
 import { drive, fill, hammer, plantKey, plantReferenceCase, together, value } from '../../scripts/lab/plant.js';
 import { Child, stopAll, until } from '../../scripts/lab/process.js';
 import { ROOT } from '../../scripts/lab/programs.js';
-import { SCENARIO_FLOORS, SCENARIOS } from '../../scripts/lab/scenarios.js';
+import { SCENARIO_FLOORS, SCENARIOS, TRAFFIC_SAMPLING } from '../../scripts/lab/scenarios.js';
 import { allUp, cluster, during, watch } from './helpers.js';
 
 async function monitor(...exporters) {
@@ -35,7 +35,10 @@ test('memory, CPU and bandwidth alerts name their culprits, are one each under t
   const traffic = during(
     together([hammer(target.primary(1), ['INCR', hot]), drive(target.primary(2), 200, () => ['GET', large])]),
   );
-  const { delivered, arrival } = await monitor(await watch(target), await watch(target));
+  const { delivered, arrival } = await monitor(
+    await watch(target, ...TRAFFIC_SAMPLING),
+    await watch(target, ...TRAFFIC_SAMPLING),
+  );
 
   const expected = [
     [

@@ -68,7 +68,7 @@ test('a name that the node has no room for is not sent back to it', async () => 
   const sized = await measureKeys(node.gate, ['a', 'b'.repeat(1e6)]);
   expect(sized).toMatchObject([
     { key: 'a', bytes: 50 },
-    { bytes: 1e6, hasLongName: true },
+    { bytes: 1e6, wholeName: { bytes: 1e6 } },
   ]);
   expect(node.calls.flatMap(({ requests }) => requests)).toEqual([['MEMORY', 'USAGE', 'a']]);
 });
