@@ -31,7 +31,7 @@ export async function benchSmall(): Promise<Row[]> {
     };
   });
   const planning = await millisecondsOf(() =>
-    renderPlanText(makePlan({ shards, holdings: [] }, { threshold: 1.2, shards: 120 }), {}),
+    renderPlanText(makePlan({ shards, holdings: [], openSlots: [] }, { threshold: 1.2, shards: 120 }), {}),
   );
   const help = median(await timesOf(9, () => runCli(['--help'])));
 

@@ -1,8 +1,9 @@
 import type { Holding } from '../causes/rule.js';
 import { SLOT_COUNT } from '../keys/slot.js';
 import { largest, sumOf } from '../skew/compare.js';
-import { GOAL, type Rebalance, rebalance } from './moves.js';
-import type { SlotSize, Survey, SurveyedShard } from './survey.js';
+import { GOAL, type Rebalance } from './moves.js';
+import { rebalanceAround } from './open-slots.js';
+import type { OpenSlot, SlotSize, Survey, SurveyedShard } from './survey.js';
 
 export interface Resize {
   shards: number;
@@ -19,6 +20,7 @@ export interface Plan extends Rebalance {
   isSkewed: boolean;
   canMoveSlots: boolean;
   shards: (SurveyedShard & { memoryAfter: number })[];
+  openSlots: OpenSlot[];
   resize?: Resize;
   /** Keys and tags that are more than a shard's fair share, with the smallest node that would hold each. */
   oversized: (Holding & { smallestNode: number })[];
@@ -47,7 +49,7 @@ function fullestByCount(slots: SlotSize[], shards: number): number {
 }
 
 export function makePlan(
-  { shards, holdings }: Survey,
+  { shards, holdings, openSlots }: Survey,
   wanted: { threshold: number; shards?: number; maxmemory?: number },
 ): Plan {
   const slots = shards.flatMap((shard) => shard.slots);
@@ -66,10 +68,10 @@ export function makePlan(
         fullestByCount: base + fullestByCount(slots, count),
       }
     : undefined;
-  const balanced = rebalance(shards);
-  const moved = new Map<SurveyedShard, number>();
+  const balanced = rebalanceAround(shards, openSlots);
+  const moved = new Map<string, number>();
   for (const { from, to, bytes } of balanced.moves)
-    moved.set(from, (moved.get(from) ?? 0) - bytes).set(to, (moved.get(to) ?? 0) + bytes);
+    moved.set(from.node, (moved.get(from.node) ?? 0) - bytes).set(to.node, (moved.get(to.node) ?? 0) + bytes);
   const fairShare = bytesOf(slots) / count;
   // Next to what an empty node takes, a key may be more than a fair share and still not matter.
   const oversized = holdings.filter(({ amount }) => amount + base > (fairShare + base) * GOAL);
@@ -78,7 +80,8 @@ export function makePlan(
     fits: !resize?.maxMemory || resize.fullest <= resize.maxMemory,
     isSkewed: balanced.ratioBefore > wanted.threshold,
     canMoveSlots: shards.every(({ id }) => id !== undefined),
-    shards: shards.map((shard) => ({ ...shard, memoryAfter: shard.memory + (moved.get(shard) ?? 0) })),
+    shards: shards.map((shard) => ({ ...shard, memoryAfter: shard.memory + (moved.get(shard.node) ?? 0) })),
+    openSlots,
     resize,
     oversized: largest(oversized, ({ amount }) => amount).map((holding) => ({
       ...holding,

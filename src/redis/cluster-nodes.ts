@@ -3,6 +3,13 @@ import { SLOT_COUNT } from '../keys/slot.js';
 /** First and last slot. */
 export type SlotRange = readonly [number, number];
 
+/** One side of a slot move by CLUSTER SETSLOT that has begun and not ended. */
+export interface SlotMarker {
+  slot: number;
+  state: 'migrating' | 'importing';
+  peerId: string;
+}
+
 export interface ClusterNode {
   id: string;
   /** Empty on a node that has never met a peer. */
@@ -12,6 +19,8 @@ export interface ClusterNode {
   flags: string[];
   primaryId?: string;
   slots: SlotRange[];
+  /** Only on the line of the node that was asked. */
+  markers: SlotMarker[];
 }
 
 const LINE = /^([\da-f]{40}) ([\w.:%-]*):(\d{1,5})(?:@\d+)?(?:,([\w.-]*)\S*)? (\S+) (\S+) \S+ \S+ \S+ \S+(.*)$/gm;
@@ -21,6 +30,16 @@ function parseSlots(text: string): SlotRange[] {
   return [...text.matchAll(/ (\d+)(?:-(\d+))?/g)]
     .map(([, first, last]): SlotRange => [Number(first), Number(last ?? first)])
     .filter(([first, last]) => first <= last && last < SLOT_COUNT);
+}
+
+function parseMarkers(text: string): SlotMarker[] {
+  return [...text.matchAll(/ \[(\d+)-([<>])-([\da-f]{40})\]/g)]
+    .map(([, slot, arrow, peerId = '']): SlotMarker => ({
+      slot: Number(slot),
+      state: arrow === '>' ? 'migrating' : 'importing',
+      peerId,
+    }))
+    .filter(({ slot }) => slot < SLOT_COUNT);
 }
 
 /** The lines of CLUSTER NODES, less those of nodes that are still being introduced. */
@@ -34,12 +53,16 @@ export function parseClusterNodes(text: string): ClusterNode[] {
       flags: flags.split(','),
       primaryId: primaryId === '-' ? undefined : primaryId,
       slots: parseSlots(slots),
+      markers: parseMarkers(slots),
     }))
     .filter(({ flags }) => !flags.includes('handshake'));
 }
 
 export const countSlots = (ranges: readonly SlotRange[]): number =>
   ranges.reduce((sum, [first, last]) => sum + last - first + 1, 0);
+
+export const ownsSlot = (ranges: readonly SlotRange[], slot: number): boolean =>
+  ranges.some(([first, last]) => first <= slot && slot <= last);
 
 export const listSlots = (ranges: readonly SlotRange[]): number[] =>
   ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, offset) => first + offset));

@@ -1,13 +1,24 @@
-// The shell commands that carry out a plan. No key name and no password appears in them.
+// The bash script that carries out a plan. No key name and no password appears in it.
 import { parseAddress } from '../config/address.js';
 import type { Access } from '../config/cluster.js';
-import type { Move } from '../plan/moves.js';
+import { type Batch, batchMoves } from '../plan/batches.js';
+import type { Plan } from '../plan/plan.js';
 import type { SurveyedShard } from '../plan/survey.js';
+import { ATOMIC } from './move-script/atomic.js';
+import { BASICS } from './move-script/basics.js';
+import { CHECKS } from './move-script/checks.js';
+import { LOOK } from './move-script/look.js';
+import { RUN } from './move-script/run.js';
+import { SESSIONS } from './move-script/sessions.js';
+import { quoted } from './move-script/shell.js';
+import { STEPS } from './move-script/steps.js';
 
-/** Commands on several keys of a slot may get TRYAGAIN while it is open, so only a few are open at a time. */
-const SLOTS_AT_A_TIME = 32;
-
-const quoted = (word: string): string => (/^[\w./:@=-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+const SHEBANG = '#!/usr/bin/env bash';
+const HEADER = `${SHEBANG}
+# Moves slots as planned by redis-skew-exporter. The plan is at the end. It needs redis-cli or valkey-cli.
+# Export REDISCLI_AUTH for a password, and REDISCLI_USER for an ACL user that may move slots.
+# Ctrl-C stops it cleanly, and it goes on when run again. It exits 0 only when every move is done.`;
+const SLOTS_PER_LINE = 8;
 
 /** The user is left out: whoever moves slots needs more rights than the account that made the plan. */
 function cliWords({ tls }: Access): string[] {
@@ -18,45 +29,36 @@ function cliWords({ tls }: Access): string[] {
   ];
 }
 
-function nodeWords({ node, id = '' }: SurveyedShard): string {
-  const { host, port } = parseAddress(node);
-  return [host, `${port}`, id].map(quoted).join(' ');
+function nodeLine({ node, id = '', dial }: SurveyedShard, number: number): string {
+  const { host, port } = dial ?? parseAddress(node);
+  const hosts = dial?.fallbackHost ? [host, dial.fallbackHost] : [host];
+  return `node ${number} ${[id, `${port}`, ...hosts].map(quoted).join(' ')}`;
 }
 
-/**
- * `redis-cli --cluster reshard` cannot be told which slots to take. So the slots are opened by hand, and
- * `--cluster fix` finishes them: it moves keys of any name, and tells every primary.
- */
-export function moveCommands(moves: Move[], access: Access): string[] {
-  const routes = new Map<string, number[]>();
-  for (const { from, to, slot } of moves) {
-    const route = `from ${nodeWords(from)}; to ${nodeWords(to)}`;
-    routes
-      .set(route, routes.get(route) ?? [])
-      .get(route)
-      ?.push(slot);
-  }
-  const batches = [...routes].flatMap(([route, slots]) => [
-    route,
-    ...Array.from(
-      { length: Math.ceil(slots.length / SLOTS_AT_A_TIME) },
-      (_, n) => `move ${slots.slice(n * SLOTS_AT_A_TIME, (n + 1) * SLOTS_AT_A_TIME).join(' ')}`,
-    ),
-  ]);
-  return [
-    '(',
-    'set -e',
-    `cli() { ${['redis-cli', '-e', ...cliWords(access).map(quoted)].join(' ')} "$@"; }`,
-    'from() { from_host=$1 from_port=$2 from_id=$3; }',
-    'to() { to_host=$1 to_port=$2 to_id=$3; }',
-    'move() {',
-    '  for slot; do',
-    '    cli -h "$to_host" -p "$to_port" cluster setslot "$slot" importing "$from_id" >/dev/null',
-    '    cli -h "$from_host" -p "$from_port" cluster setslot "$slot" migrating "$to_id" >/dev/null',
-    '  done',
-    '  cli --cluster fix "$from_host:$from_port" </dev/null',
-    '}',
-    ...batches,
-    ')',
-  ];
+function moveLine({ from, to, keysPerMigrate, moves }: Batch, numbers: Map<string, number>): string {
+  const words = moves.map(({ slot, bytes }) => `${slot}:${Math.round(bytes)}`);
+  const lines = Array.from({ length: Math.ceil(words.length / SLOTS_PER_LINE) }, (_, n) =>
+    words.slice(n * SLOTS_PER_LINE, (n + 1) * SLOTS_PER_LINE).join(' '),
+  );
+  return `move ${numbers.get(from.node)} ${numbers.get(to.node)} ${keysPerMigrate} ${lines.join(' \\\n  ')}`;
 }
+
+/** Nothing runs before the last line, so a script that was cut short does nothing. */
+export function moveScript({ shards, moves }: Pick<Plan, 'shards' | 'moves'>, access: Access): string {
+  const numbers = new Map(shards.map(({ node }, number) => [node, number]));
+  const plan = [
+    `cli_flags=(${cliWords(access).map(quoted).join(' ')})`,
+    ...shards.map(nodeLine),
+    ...batchMoves(moves).map((batch) => moveLine(batch, numbers)),
+    'main',
+  ];
+  return `${[HEADER, BASICS, LOOK, CHECKS, SESSIONS, STEPS, ATOMIC, RUN, plan.join('\n')].join('\n\n')}\n`;
+}
+
+/** For a plan without moves: it only says why. */
+export function messageScript(message: string, succeeds: boolean): string {
+  return `${SHEBANG}\necho ${quoted(message)}${succeeds ? '' : ' >&2\nexit 1'}\n`;
+}
+
+/** In a bash of its own, so that it can be pasted into any shell, and its `exit` does not close that shell. */
+export const pasteable = (script: string): string => `(\nexec bash <<'END_OF_SCRIPT'\n${script}END_OF_SCRIPT\n)`;

@@ -4,8 +4,9 @@ import { GOAL, SLOW_KEY_BYTES } from '../plan/moves.js';
 import type { Plan } from '../plan/plan.js';
 import { sumOf } from '../skew/compare.js';
 import { formatBytes, formatCount, toJson } from './format.js';
+import { openSlotsJson, openSlotsSentence } from './open-slots.js';
 import { paint } from './paint.js';
-import { moveCommands } from './plan-commands.js';
+import { messageScript, moveScript, pasteable } from './plan-commands.js';
 
 const nameOf = ({ key, tag }: Plan['oversized'][number]): string => showKey(key ?? tag ?? '', 'whole');
 
@@ -19,7 +20,7 @@ function shardLines({ shards, moves }: Plan): string[] {
 
 function verdictOf({ moves, ratioBefore, ratioAfter, isSkewed, canMoveSlots }: Plan): string {
   const now = `The worst memory ratio is ${ratioBefore.toFixed(2)}${isSkewed ? '' : ', which is not skew'}.`;
-  if (ratioBefore <= GOAL) return `${now} No move is needed.`;
+  if (ratioBefore <= GOAL && moves.length === 0) return `${now} No move is needed.`;
   if (!canMoveSlots) return `${now} These shards are not a Redis Cluster, so their slots cannot be moved from here.`;
   if (moves.length === 0) return `${now} No slot move would improve it.`;
   const amount = `${formatCount(moves.length)} ${moves.length === 1 ? 'slot' : 'slots'} (${formatBytes(sumOf(moves, ({ bytes }) => bytes))})`;
@@ -44,24 +45,40 @@ function resizeLines({ resize, fits }: Plan): string[] {
   return [`${need} ${outcome}`, ...(fits && fullestByCount > maxMemory ? [paint('yellow', caution)] : [])];
 }
 
-function commandLines({ moves }: Plan, access: Access): string[] {
+function openSlotLines({ openSlots }: Plan): string[] {
+  const sentence = openSlotsSentence(openSlots);
+  return sentence === undefined ? [] : [paint('yellow', sentence)];
+}
+
+function commandLines(plan: Plan, access: Access): string[] {
+  const { moves } = plan;
   if (moves.length === 0) return [];
   const slow = moves.filter(({ largestKey }) => largestKey >= SLOW_KEY_BYTES);
   const cautions = slow.map(({ slot, largestKey }) =>
-    paint('yellow', `Slot ${slot} holds a key of ${formatBytes(largestKey)}. Both nodes stall while it moves.`),
+    paint(
+      'yellow',
+      `Slot ${slot} holds a key of ${formatBytes(largestKey)}. Without atomic migration, both nodes stall while it moves.`,
+    ),
   );
   const login =
-    'If the cluster has a password, set REDISCLI_AUTH, and add --user to cli() for an ACL user that may move slots.';
+    'If the cluster has a password, export REDISCLI_AUTH, and REDISCLI_USER for an ACL user that may move slots.';
   return [
     ...cautions,
-    `To make the moves, run this off-peak where the nodes' addresses can be reached.\n${login}`,
-    moveCommands(moves, access).join('\n'),
+    `To make the moves, run this off-peak where the nodes' addresses can be reached. --format sh prints it alone.\n${login}`,
+    pasteable(moveScript(plan, access)),
   ];
 }
 
 export function renderPlanText(plan: Plan, access: Access): string {
   const table = [paint('bold', 'Memory'), ...shardLines(plan)].join('\n');
-  return `${[table, verdictOf(plan), ...oversizedLines(plan), ...resizeLines(plan), ...commandLines(plan, access)].join('\n\n')}\n`;
+  return `${[table, verdictOf(plan), ...openSlotLines(plan), ...oversizedLines(plan), ...resizeLines(plan), ...commandLines(plan, access)].join('\n\n')}\n`;
+}
+
+export function renderPlanScript(plan: Plan, access: Access): string {
+  if (plan.moves.length > 0) return moveScript(plan, access);
+  const obstacle = openSlotsSentence(plan.openSlots);
+  const isUnmovable = !plan.canMoveSlots && plan.ratioBefore > GOAL;
+  return messageScript(obstacle ?? verdictOf(plan), obstacle === undefined && !isUnmovable);
 }
 
 export function renderPlanJson({
@@ -73,6 +90,7 @@ export function renderPlanJson({
   shards,
   resize,
   oversized,
+  openSlots,
 }: Plan): string {
   return toJson({
     fits,
@@ -97,6 +115,7 @@ export function renderPlanJson({
       fullest_bytes: resize.fullest,
       fullest_by_slot_count_bytes: resize.fullestByCount,
     },
+    open_slots: openSlotsJson(openSlots),
     moves: moves.map(({ slot, from, to, bytes }) => ({ slot, from: from.node, to: to.node, bytes: Math.round(bytes) })),
   });
 }

@@ -6,6 +6,7 @@ import type { SurveyedShard, Survey } from '../plan/survey.js';
 import { sumOf } from '../skew/compare.js';
 import { dataOf } from './memory-evidence.js';
 import type { WatchedNode } from './node.js';
+import { findOpenSlots } from './open-slots.js';
 import type { Roster } from './roster.js';
 import { comparedMemory } from '../skew/shards.js';
 import { nodesToWalk, walk, type WalkOptions } from './walk.js';
@@ -17,13 +18,14 @@ type Tallies = Map<number, { keys: number; bytes: number; largestKey: number }>;
 
 /** MEMORY USAGE leaves out the tables that hold the keys, and can be off for collections. The node's total is known. */
 function calibrate(node: WatchedNode, tallies: Tallies): SurveyedShard {
-  const { member, reading } = node;
+  const { member, reading, endpoint } = node;
   const [keys, bytes] = [sumOf(tallies.values(), (slot) => slot.keys), sumOf(tallies.values(), (slot) => slot.bytes)];
   const overhead = Math.max(0, Math.min(MOST_OVERHEAD_BYTES, (dataOf(node) - bytes) / (keys || 1)));
   const scale = Math.min(1, dataOf(node) / (bytes || 1));
   return {
     node: member.address,
     id: member.cluster?.id,
+    dial: { host: endpoint.host, port: endpoint.port, fallbackHost: endpoint.fallbackHost },
     shard: member.shard,
     memory: (reading && comparedMemory(reading)) ?? 0,
     replicationMemory: reading?.replicationMemory ?? 0,
@@ -69,5 +71,6 @@ export async function survey(roster: Roster, options: Pick<WalkOptions, 'interru
       keys.map(({ key, bytes }) => ({ key, amount: bytes })),
       new Map(hashTags.map(({ tag, bytes }) => [tag, bytes])),
     ),
+    openSlots: await findOpenSlots(roster),
   };
 }
