@@ -178,11 +178,14 @@ test('carrying out the printed commands of a plan gives the predicted ratio', as
 
   const { stdout } = await runCli(['plan', target.url], env);
   expect(stdout).not.toContain(password);
+  expect(stdout).not.toContain('--cluster');
+  expect(stdout).toContain((await runCli(['plan', target.url, '--format', 'sh'], env)).stdout.split('\nmove ')[0]);
   const PATH = `${dirname(program('redis-cli'))}${delimiter}${process.env.PATH}`;
-  const shell = new Child('sh', ['-c', stdout.slice(stdout.indexOf('\n(\n'))], {
+  const shell = new Child('sh', ['-c', `${stdout.slice(stdout.indexOf('\n(\n'))}echo "Still here, after $?"`], {
     env: { PATH, REDISCLI_AUTH: password },
   });
   expect(await shell.exited, shell.stdout + shell.stderr).toBe(0);
+  expect(shell.stdout, shell.stderr).toContain('Every move is done.\nStill here, after 0');
   await sleep(500);
   const scrape = await allUp(await watch(target, '--redis.password-file', file('password', password)));
   expect(Math.max(...scrape.all('ratio', { resource: 'memory' }).map((series) => series.value))).toBeCloseTo(

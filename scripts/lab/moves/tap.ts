@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer, type Server as Listener, type Socket } from 'node:net';
 import { join } from 'node:path';
+import { Transform } from 'node:stream';
 import { stringify } from 'yaml';
 import { scratchFolder } from '../process.js';
 import type { Cluster } from '../redis.js';
@@ -11,7 +12,8 @@ import type { Cluster } from '../redis.js';
  * interrupted at a chosen command, however fast the machine is.
  */
 export class Tap {
-  onRequest?: (text: string) => void;
+  /** The request is held until this has ended. */
+  onRequest?: (text: string) => void | Promise<void>;
   private readonly configFile = join(scratchFolder(), 'clusters.yml');
   private readonly listeners: Listener[] = [];
   private readonly sockets = new Set<Socket>();
@@ -43,15 +45,13 @@ export class Tap {
       this.sockets.add(client);
       client.on('error', () => {});
       client.on('close', () => this.sockets.delete(client) && server.end());
-      client.on('data', (chunk) =>
-        this.onRequest?.(
-          chunk
-            .toString('latin1')
-            .replace(/[*$]\d+\r\n/g, '')
-            .replaceAll('\r\n', ' '),
-        ),
-      );
-      client.pipe(server).pipe(client);
+      const show = new Transform({
+        transform: (chunk: Buffer, _, pass) => {
+          const words = chunk.toString('latin1').replace(/[*$]\d+\r\n/g, '').replaceAll('\r\n', ' ');
+          Promise.resolve(this.onRequest?.(words)).then(() => pass(null, chunk), pass);
+        },
+      });
+      client.pipe(show).pipe(server).pipe(client);
     });
     this.listeners.push(listener);
     await once(listener.listen(0, '127.0.0.1'), 'listening');

@@ -69,7 +69,7 @@ export async function plantTags(
   return { tags, planted: new Map(keys.map((key) => [key, value(800)])) };
 }
 
-export const slotOfTag = (tag: string): number => slotOf(Buffer.from(tag));
+export const slotOfTag = (tag: string): number => slotOf(Buffer.from(tag, 'latin1'));
 
 export async function runTrial(
   { cluster, tap, cli }: { cluster: Cluster; tap: Tap; cli: ServerBuild },

@@ -23,14 +23,14 @@ nodes_agree() {
 
 # A target picks its new epoch by those that it has heard of. With too low a one it loses the slot, and deletes its keys.
 settle() {
-  local looks=0 deadline=$((SECONDS + 60))
+  local looks=0 busy_looks=0 deadline=$((SECONDS + 60))
   until look; [ -z "$is_busy" ] && nodes_agree "$1"; do
     if [ -n "$failing_import" ]; then cancel_import $failing_import; fi
     is_job_running=$is_busy
     if [ -n "$is_busy" ]; then deadline=$((SECONDS + 60)); fi
     ((SECONDS < deadline)) || fail 'The primaries do not agree on who owns the slots. Check the links between them.'
-    if ((++looks == 20)); then say 'Waiting for the servers.'; fi
-    if ((looks < 20)); then sleep 0.05; else sleep 1; fi
+    if [ -n "$is_busy" ] && ((++busy_looks == 4)); then say 'Waiting for an atomic migration to end.'; fi
+    if ((++looks < 20)); then sleep 0.05; else sleep 1; fi
   done
   is_job_running=
 }

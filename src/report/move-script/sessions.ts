@@ -44,10 +44,11 @@ ask_list() {
     case $reply in
       [0-9]*') "'*) list+=" \${reply#*) }" ;;
       db[0-9]*:*) reply=\${reply%%:*} list+=" \${reply#db}" ;;
-      '(empty'* | '# Keyspace'* | $'\r' | '') ;;
+      '(empty'* | \([0-9]*s\) | '# Keyspace'* | $'\r' | '') ;;
       *) refused "$1" "$2" ;;
     esac
-    hear "$1"
+    # The rest has arrived already, and a time limit makes bash read at half the speed.
+    read -r -u $(($1 + 1)) reply || fail "\${peer[$1]} does not answer."
   done
 }
 `;

@@ -20,7 +20,7 @@ use_database() {
 
 # Shows that the steps will work before a slot is opened. It changes nothing: the target answers the copy with MOVED.
 rehearse() {
-  local side slot db
+  local side entry db
   for side in $SOURCE $TARGET; do
     ask "$side" 'CLUSTER SETSLOT 0 rehearsal'
     [[ $reply = *'Invalid CLUSTER SETSLOT action'* ]] || refused "$side" 'CLUSTER SETSLOT'
@@ -28,8 +28,11 @@ rehearse() {
   ask_list $SOURCE 'INFO keyspace'
   for db in $list; do
     use_database "$db"
-    for slot; do
-      ask_list $SOURCE "CLUSTER GETKEYSINSLOT $slot 1"
+    for entry in \${slots_of[$1]}; do
+      [[ "$waiting " = *" \${entry%:*} "* ]] || continue
+      # A large key would stall the source twice.
+      ((keys_per_migrate[$1] > 1 || \${entry#*:} < 16777216)) || continue
+      ask_list $SOURCE "CLUSTER GETKEYSINSLOT \${entry%:*} 1"
       [ -n "$list" ] || continue
       ask $SOURCE "$migrate $db 5000 COPY $migrate_login KEYS$list"
       case $reply in
@@ -86,7 +89,7 @@ finish_open_slots() {
 move_by_steps() {
   local slot told=$SECONDS
   connect_pair
-  rehearse $waiting
+  rehearse "$1"
   for slot in $waiting; do
     stop_if_asked
     move_slot "$slot" "\${keys_per_migrate[$1]}"
