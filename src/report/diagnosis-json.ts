@@ -1,6 +1,7 @@
 import { ADVICE, culpritOf } from '../causes/advice.js';
 import { toJson } from './format.js';
 import { type Cause, type ClusterReport, type Finding, silentPrimaries } from './model.js';
+import { openSlotsJson } from './open-slots.js';
 
 function causeFields(cause: Cause): object {
   const { type, encoding, bytes, elements, db } = cause.facts ?? {};
@@ -30,6 +31,7 @@ export function renderDiagnosisJson(report: ClusterReport): string {
     skewed: findings.length > 0,
     partial: silentPrimaries(report).length > 0 || findings.some(({ search }) => search.state === 'searching'),
     ...(report.resharding && { resharding: true }),
+    open_slots: openSlotsJson(report.openSlots ?? []),
     findings: findings.map(findingFields),
     shards: shards.map(({ shard, primary, filling, measures }) => ({
       shard,

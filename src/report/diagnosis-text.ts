@@ -3,6 +3,7 @@ import { SKEW_RESOURCES, type SkewResource } from '../skew/limits.js';
 import { describeFilling, fillingShards, hasComparison } from './filling.js';
 import { formatAmount, formatCount, formatPercent } from './format.js';
 import { type ClusterReport, type Finding, silentPrimaries } from './model.js';
+import { openSlotsSentence } from './open-slots.js';
 import { paint } from './paint.js';
 import { describeCause, describeFinding, describeSearch } from './sentences.js';
 
@@ -50,12 +51,14 @@ function allClear(report: ClusterReport): string {
 }
 
 export function renderDiagnosisText(report: ClusterReport): string {
+  const open = openSlotsSentence(report.openSlots ?? []);
   const silent = report.nodes.filter(({ state }) => state !== 'up');
   return [
     ...SKEW_RESOURCES.flatMap((resource) => bars(report, resource)),
     ...silent.map(({ address, problem }) => paint('yellow', `Left out ${address}: ${problem}.\n`)),
     ...fillingShards(report).map((shard) => paint('yellow', `${describeFilling(shard)}\n`)),
     ...(report.resharding ? [paint('yellow', 'Slots are moving, so the shards may be uneven for a while.\n')] : []),
+    ...(open === undefined ? [] : [paint('yellow', `${open}\n`)]),
     ...(report.findings.length === 0 ? [allClear(report), ''] : report.findings.flatMap(findingLines)),
   ].join('\n');
 }

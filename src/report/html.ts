@@ -8,6 +8,7 @@ import { type Content, type Markup, markup, withCode } from './html-markup.js';
 import { STYLE } from './html-style.js';
 import { renderKeys, renderNodes } from './html-tables.js';
 import type { Cause, ClusterReport, Finding } from './model.js';
+import { openSlotsSentence } from './open-slots.js';
 import { describeCause, describeFinding, describeSearch } from './sentences.js';
 
 const MOST_UNFOLDED = 4;
@@ -68,6 +69,7 @@ function renderFinding(finding: Finding, style: KeyNameStyle): Markup {
 
 function renderNotices(report: ClusterReport): Content {
   const { problem, resharding, nodes } = report;
+  const open = openSlotsSentence(report.openSlots ?? []);
   const filling = fillingShards(report).map((shard) => markup`<p class="warn">${describeFilling(shard)}</p>`);
   const absent = nodes
     .filter(({ state }) => state !== 'up')
@@ -79,6 +81,7 @@ function renderNotices(report: ClusterReport): Content {
     problem && markup`<p>${problem}</p>`,
     resharding &&
       markup`<p class="warn">Slots moved in the last 5 minutes or still do, so the shards may be uneven for a while.</p>`,
+    open && markup`<p class="warn">${withCode(open)}</p>`,
     filling.length > 0 && markup`<div>${fold(filling, 'shards that are filling')}</div>`,
     absent.length > 0 && markup`<div>${fold(absent, 'nodes that are not up')}</div>`,
   ];

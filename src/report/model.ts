@@ -1,6 +1,7 @@
 // The one plain report that metrics, text, JSON and HTML are all made from. Keys in it are still raw bytes.
 import type { WholeName } from '../keys/long-names.js';
 import type { Key, NameContext } from '../keys/name.js';
+import type { OpenSlot } from '../plan/survey.js';
 import type { Resource, SkewResource } from '../skew/limits.js';
 
 export interface ClusterReport {
@@ -17,6 +18,8 @@ export interface ClusterReport {
   shards: ShardReport[];
   /** Worst first. */
   findings: Finding[];
+  /** Only `diagnose` asks for these. */
+  openSlots?: OpenSlot[];
 }
 
 export type Role = 'primary' | 'replica';

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../errors.js';
 import { type ClusterReport, silentPrimaries } from '../report/model.js';
+import { findOpenSlots } from './open-slots.js';
 import type { Watcher } from './watcher.js';
 
 const POLL_MS = 50;
@@ -29,13 +30,13 @@ export async function diagnose(
   for (let retries = 0; retries < RETRIES && !isComplete(closing); retries++)
     closing = await sleep(RETRY_MS).then(() => watcher.read());
   if (closing.problem !== undefined) throw new UserError(closing.problem);
-  await watcher.sample();
+  const [openSlots] = await Promise.all([findOpenSlots(watcher.roster), watcher.sample()]);
   // No further reading is taken, so the search's own load cannot show up as skew.
   watcher.investigate();
   for (;;) {
     const report = watcher.report();
     const open = report.findings.filter(({ search }) => search.state === 'searching');
-    if (open.length === 0 || interrupt.aborted) return report;
+    if (open.length === 0 || interrupt.aborted) return { ...report, openSlots };
     onProgress(Math.min(...open.map(({ search }) => search.progress)), 'Looking for the cause');
     await sleep(POLL_MS);
   }

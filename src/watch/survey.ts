@@ -50,8 +50,9 @@ export async function survey(roster: Roster, options: Pick<WalkOptions, 'interru
     ...options,
     census,
     exact: true,
-    onKey(node, { bytes }, name) {
-      const [slots, slot] = [tallies.get(node), slotOf(name)];
+    onKey(node, { bytes, wholeName }, name) {
+      const [slots, slot] = [tallies.get(node), wholeName ? wholeName.slot : slotOf(name)];
+      if (slot === undefined) return;
       const tally = slots?.get(slot) ?? { keys: 0, bytes: 0, largestKey: 0 };
       slots?.set(slot, {
         keys: tally.keys + 1,

@@ -71,6 +71,9 @@ export async function startFleet() {
   const file = join(scratchFolder(), 'clusters.yml');
   writeFileSync(file, stringify({ clusters }));
   const flags = [`--config.file=${file}`, '--rate.window=4s', ...FLOORS];
-  const targets = (await Promise.all([Exporter.start(flags), Exporter.start(flags)])).map(({ address }) => address);
+  const sampling = [...flags, '--traffic-sampling', 'on'];
+  const targets = (await Promise.all([Exporter.start(sampling), Exporter.start(sampling)])).map(
+    ({ address }) => address,
+  );
   return { ...orders, targets, prometheus: await startPrometheus({ targets, rules: rules.stdout }) };
 }

@@ -67,7 +67,7 @@ describe('on the reference case', () => {
     const key = target.keyOn(2, 'session:alice@mail.example:');
     await plantKey(target, key, 'string', 100_000);
     during(drive(target.primary(2), 50, () => ['GET', key]));
-    const { findings } = await json(['diagnose', target.url, '--window', '2s']);
+    const { findings } = await json(['diagnose', target.url, '--window', '2s', '--traffic-sampling', 'on']);
     expect(findings).toMatchObject([
       { resource: 'bandwidth', shard: '16383', causes: [{ cause: 'hot_key', culprit: key }] },
     ]);
@@ -102,6 +102,19 @@ describe('on the reference case', () => {
       /The key `mylist` takes .*\nNo move and no added shard can fix that.*smallest node that would hold it has 1[01]\.\d MiB/,
     );
   });
+});
+
+test('diagnose names a slot that was left open', async () => {
+  const target = await cluster();
+  const [from, to] = target.primaries;
+  await to.call('CLUSTER', 'SETSLOT', 7, 'IMPORTING', await from.id());
+  await from.call('CLUSTER', 'SETSLOT', 7, 'MIGRATING', await to.id());
+  const args = ['diagnose', target.url, '--window', '200ms'];
+  expect((await json(args)).open_slots).toMatchObject([{ slot: 7, from: from.address, to: to.address }]);
+  for (const format of ['text', 'html'])
+    expect((await runCli([...args, '--format', format])).stdout).toContain(
+      `Slot 7 (from ${from.address} to ${to.address}) is half moved`,
+    );
 });
 
 test('diagnose exits 0 on a balanced cluster, and says which node it left out', async () => {

@@ -59,7 +59,8 @@ test.for(mainServers().map((build, index) => ({ ...build, index })))(
     expect(outcome.signals.length * outcome.slots * outcome.writes).toBeGreaterThan(0);
     expect((await callsOf(target.primary(0), 'migrate')) === 0).toBe(hasAtomic(build));
     // A user who may not start an atomic migration gets the steps.
-    for (const seed of hasAtomic(build) ? [1] : []) expect(await runTrial(lab, STEPS_LOGIN, seed)).toMatchObject(UNHARMED);
+    for (const seed of hasAtomic(build) ? [1] : [])
+      expect(await runTrial(lab, STEPS_LOGIN, seed)).toMatchObject(UNHARMED);
   },
 );
 
@@ -184,25 +185,28 @@ describe('by the steps', () => {
     expect(await destination.call('GET', `${tag}a`)).toBe('a');
   });
 
-  test.for(['SIGTERM', 'SIGHUP', 'SIGKILL'] as const)('%s to the shell alone finishes the open slot', async (signal) => {
-    const { tags, planted } = await plantTags(target);
-    const tap = await tapped(target);
-    const script = await MoveScript.plan(tap.planArguments, cli, PLAN_ENV);
-    const child = script.start(STEPS_LOGIN);
-    const isHeard = () => child.stderr.includes('Stopping') || child.process.signalCode !== null;
-    tap.onRequest = async (text) => {
-      if (!text.includes(' MIGRATING ')) return;
-      child.signal(signal);
-      await until('the signal to arrive', isHeard);
-    };
-    expect(await child.exited).toBe(signal === 'SIGKILL' ? null : 1);
-    expect(child.stderr).toContain('Stopped. Run this script again');
-    expect(await readSlots(target)).toEqual([]);
-    expect(script.slots.filter((each) => target.owners[each] !== source)).toHaveLength(1);
-    const reader = new Writer(target, tags);
-    await reader.finish(planted);
-    expect([reader.wrong, reader.errors]).toEqual([[], []]);
-  });
+  test.for(['SIGTERM', 'SIGHUP', 'SIGKILL'] as const)(
+    '%s to the shell alone finishes the open slot',
+    async (signal) => {
+      const { tags, planted } = await plantTags(target);
+      const tap = await tapped(target);
+      const script = await MoveScript.plan(tap.planArguments, cli, PLAN_ENV);
+      const child = script.start(STEPS_LOGIN);
+      const isHeard = () => child.stderr.includes('Stopping') || child.process.signalCode !== null;
+      tap.onRequest = async (text) => {
+        if (!text.includes(' MIGRATING ')) return;
+        child.signal(signal);
+        await until('the signal to arrive', isHeard);
+      };
+      expect(await child.exited).toBe(signal === 'SIGKILL' ? null : 1);
+      expect(child.stderr).toContain('Stopped. Run this script again');
+      expect(await readSlots(target)).toEqual([]);
+      expect(script.slots.filter((each) => target.owners[each] !== source)).toHaveLength(1);
+      const reader = new Writer(target, tags);
+      await reader.finish(planted);
+      expect([reader.wrong, reader.errors]).toEqual([[], []]);
+    },
+  );
 
   test('with nothing to move the script says so, and where slots cannot be moved it fails', async () => {
     const idle = await MoveScript.plan([target.url], cli, PLAN_ENV);
@@ -228,74 +232,93 @@ test('a source may lose its last slot, but a failover calls for a new plan', asy
   const stale = await scriptFor(target, [5], 2, defaultServer());
   await target.failOver(2, 0, 'TAKEOVER');
   await until('the news to spread', async () => /role:slave/.test(await target.replicas[0].client.info('replication')));
-  expect(await stale.run()).toEqual({ status: 1, output: expect.stringMatching(/become a primary[^]*Nothing was changed/) });
-});
-
-test.for(mainServers().filter(hasAtomic))('on $name, a run waits for the migration that a killed one began', async (build) => {
-  const target = await cluster({ build });
-  const [source] = target.primaries;
-  const { tags, planted } = await plantTags(target);
-  const script = await MoveScript.plan([target.url], build);
-  // The snapshot waits for as long as another child process of the source runs.
-  await source.call('CONFIG', 'SET', 'rdb-key-save-delay', 1_000_000);
-  await source.call('BGSAVE');
-  const saver = await until('the save', () => Number(/saving started by pid (\d+)/.exec(source.child.stdout)?.[1]));
-  let isSaving = true;
-  const endSave = () => {
-    if (isSaving) process.kill(saver, 'SIGUSR1');
-    isSaving = false;
-  };
-  onTestFinished(endSave);
-  const writer = new Writer(target, tags);
-  const killed = script.start();
-  await until('the first run to wait', () => killed.stdout.includes('Waiting'));
-  signalGroup(killed, 'SIGKILL');
-  const second = script.start();
-  await until('the second run to wait', () => second.stdout.includes('Waiting'));
-  await source.call('CONFIG', 'SET', 'rdb-key-save-delay', 0);
-  endSave();
-  expect(await second.exited, second.stderr).toBe(0);
-  await writer.finish(planted);
-  expect([writer.wrong, writer.errors, await callsOf(source, 'migrate')]).toEqual([[], [], 0]);
-});
-
-test.for(named('redis-8.8'))('on $name, an import that keeps failing is cancelled, and mixed versions take the steps', async (build) => {
-  const options = { build, config: { 'enable-debug-command': 'yes' } };
-  const target = await cluster(options);
-  await target.primary(0).call('SET', '', 'kept');
-  await target.primary(1).call('DEBUG', 'ASM-FAILPOINT', 'import-main-channel', 'connecting');
-  const { status, output } = await (await scriptFor(target, [0], 1, build)).run();
-  expect([status, output]).toEqual([0, expect.stringContaining('Atomic migration failed')]);
-
-  options.build = named('redis-7.0')[0];
-  await target.addPrimary();
-  await readSlots(target);
-  expect(await (await scriptFor(target, [0], 3, build)).run()).toEqual({
-    status: 0,
-    output: expect.not.stringContaining('Atomic'),
+  expect(await stale.run()).toEqual({
+    status: 1,
+    output: expect.stringMatching(/become a primary[^]*Nothing was changed/),
   });
-  expect(await target.primary(3).call('GET', '')).toBe('kept');
 });
 
-test.for(named('valkey'))('on $name, over TLS and without primaryauth, the steps move the keys of every database', async (build) => {
-  const { ca, issued } = certificates('localhost');
-  const [{ cert, key }] = issued;
-  const files = { 'tls-cert-file': cert, 'tls-key-file': key, 'tls-ca-cert-file': ca, 'tls-auth-clients': 'no' };
-  const own = { 'tls-cluster': 'yes', 'tls-replication': 'yes', 'cluster-announce-hostname': 'localhost' };
-  const target = await cluster({
-    build,
-    config: (port) => ({ port: '0', 'tls-port': `${port}`, ...files, ...own, requirepass: PASSWORD, 'cluster-databases': '4' }),
-    client: { password: PASSWORD, tls: { ca: readFileSync(ca), servername: 'localhost' } },
-  });
-  const { tags } = await plantTags(target);
-  await target.primary(0).client.select(3);
-  for (const tag of tags) await target.primary(0).call('SET', tag, 'in 3');
-  const url = `rediss://localhost:${target.primary(0).port}`;
-  const script = await MoveScript.plan([url, '--redis.tls.ca-file', ca], build, PLAN_ENV);
-  const result = await script.run(DEFAULT_LOGIN);
-  expect(result).toEqual(DONE);
-  expect(result.output).toContain('Atomic migration failed');
-  await readSlots(target);
-  for (const { client } of target.primaries) await client.select(3);
-  expect(await Promise.all(tags.map((tag) => target.ownerOf(tag).call('GET', tag)))).toEqual(tags.map(() => 'in 3'));
-});
+test.for(mainServers().filter(hasAtomic))(
+  'on $name, a run waits for the migration that a killed one began',
+  async (build) => {
+    const target = await cluster({ build });
+    const [source] = target.primaries;
+    const { tags, planted } = await plantTags(target);
+    const script = await MoveScript.plan([target.url], build);
+    // The snapshot waits for as long as another child process of the source runs.
+    await source.call('CONFIG', 'SET', 'rdb-key-save-delay', 1_000_000);
+    await source.call('BGSAVE');
+    const saver = await until('the save', () => Number(/saving started by pid (\d+)/.exec(source.child.stdout)?.[1]));
+    let isSaving = true;
+    const endSave = () => {
+      if (isSaving) process.kill(saver, 'SIGUSR1');
+      isSaving = false;
+    };
+    onTestFinished(endSave);
+    const writer = new Writer(target, tags);
+    const killed = script.start();
+    await until('the first run to wait', () => killed.stdout.includes('Waiting'));
+    signalGroup(killed, 'SIGKILL');
+    const second = script.start();
+    await until('the second run to wait', () => second.stdout.includes('Waiting'));
+    await source.call('CONFIG', 'SET', 'rdb-key-save-delay', 0);
+    endSave();
+    expect(await second.exited, second.stderr).toBe(0);
+    await writer.finish(planted);
+    expect([writer.wrong, writer.errors, await callsOf(source, 'migrate')]).toEqual([[], [], 0]);
+  },
+);
+
+test.for(named('redis-8.8'))(
+  'on $name, an import that keeps failing is cancelled, and mixed versions take the steps',
+  async (build) => {
+    const options = { build, config: { 'enable-debug-command': 'yes' } };
+    const target = await cluster(options);
+    await target.primary(0).call('SET', '', 'kept');
+    await target.primary(1).call('DEBUG', 'ASM-FAILPOINT', 'import-main-channel', 'connecting');
+    const { status, output } = await (await scriptFor(target, [0], 1, build)).run();
+    expect([status, output]).toEqual([0, expect.stringContaining('Atomic migration failed')]);
+
+    options.build = named('redis-7.0')[0];
+    await target.addPrimary();
+    await readSlots(target);
+    expect(await (await scriptFor(target, [0], 3, build)).run()).toEqual({
+      status: 0,
+      output: expect.not.stringContaining('Atomic'),
+    });
+    expect(await target.primary(3).call('GET', '')).toBe('kept');
+  },
+);
+
+test.for(named('valkey'))(
+  'on $name, over TLS and without primaryauth, the steps move the keys of every database',
+  async (build) => {
+    const { ca, issued } = certificates('localhost');
+    const [{ cert, key }] = issued;
+    const files = { 'tls-cert-file': cert, 'tls-key-file': key, 'tls-ca-cert-file': ca, 'tls-auth-clients': 'no' };
+    const own = { 'tls-cluster': 'yes', 'tls-replication': 'yes', 'cluster-announce-hostname': 'localhost' };
+    const target = await cluster({
+      build,
+      config: (port) => ({
+        port: '0',
+        'tls-port': `${port}`,
+        ...files,
+        ...own,
+        requirepass: PASSWORD,
+        'cluster-databases': '4',
+      }),
+      client: { password: PASSWORD, tls: { ca: readFileSync(ca), servername: 'localhost' } },
+    });
+    const { tags } = await plantTags(target);
+    await target.primary(0).client.select(3);
+    for (const tag of tags) await target.primary(0).call('SET', tag, 'in 3');
+    const url = `rediss://localhost:${target.primary(0).port}`;
+    const script = await MoveScript.plan([url, '--redis.tls.ca-file', ca], build, PLAN_ENV);
+    const result = await script.run(DEFAULT_LOGIN);
+    expect(result).toEqual(DONE);
+    expect(result.output).toContain('Atomic migration failed');
+    await readSlots(target);
+    for (const { client } of target.primaries) await client.select(3);
+    expect(await Promise.all(tags.map((tag) => target.ownerOf(tag).call('GET', tag)))).toEqual(tags.map(() => 'in 3'));
+  },
+);

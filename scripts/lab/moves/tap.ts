@@ -47,7 +47,10 @@ export class Tap {
       client.on('close', () => this.sockets.delete(client) && server.end());
       const show = new Transform({
         transform: (chunk: Buffer, _, pass) => {
-          const words = chunk.toString('latin1').replace(/[*$]\d+\r\n/g, '').replaceAll('\r\n', ' ');
+          const words = chunk
+            .toString('latin1')
+            .replace(/[*$]\d+\r\n/g, '')
+            .replaceAll('\r\n', ' ');
           Promise.resolve(this.onRequest?.(words)).then(() => pass(null, chunk), pass);
         },
       });
