@@ -73,7 +73,7 @@ export const KEYSPACES = {
       await node.call('BGSAVE');
       await fill(cluster, names.length, (n) => ['DEL', names[n] ?? '']);
       // The child would outlive a server that is killed.
-      return { stop: async () => void (await node.call('FLUSHALL')) };
+      return { stop: () => node.call('FLUSHALL').then(() => {}) };
     },
   },
   'names of 10 KB under one tag': {

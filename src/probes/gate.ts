@@ -107,7 +107,10 @@ export class Gate {
       if (!this.permissions.permitted[probe]) batch?.restart();
       const requests = call.requests(batch?.size(headroom.callBytes) ?? 1, headroom);
       try {
-        if (requests[0] && !(await this.hasRoomFor(requests[0]))) return void this.permissions.record(probe, NO_ROOM);
+        if (requests[0] && !(await this.hasRoomFor(requests[0]))) {
+          this.permissions.record(probe, NO_ROOM);
+          return undefined;
+        }
         const answer = await this.send(probe, requests, db);
         const items = (answer && call.onAnswer?.(answer)) ?? requests.length;
         if (answer && items > 0) batch?.learn(items, answer);

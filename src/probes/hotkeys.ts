@@ -14,8 +14,13 @@ const GET: Request = ['HOTKEYS', 'GET'];
 const start = (metrics: string[], keys: number): Request => [
   'HOTKEYS',
   'START',
-  ...['METRICS', metrics.length, ...metrics],
-  ...['COUNT', keys, 'DURATION', SESSION_SECONDS],
+  'METRICS',
+  metrics.length,
+  ...metrics,
+  'COUNT',
+  keys,
+  'DURATION',
+  SESSION_SECONDS,
 ];
 const parseSession = (reply: Reply | undefined): Map<string, Reply> => asMap(asList(reply)[0]);
 const idOf = (session: Map<string, Reply>): number | undefined =>

@@ -32,12 +32,12 @@ test('no secret in a culprit’s name appears whole in the metrics, the page, th
     if (round === 0) {
       await startPrometheus({ targets: [exporter.address], rules, alertmanager: address });
       shown += (await until('the alert', () => delivered[0], 90_000)).annotations.description;
-      expect(shown.match(/… ?.*? explains/g)).toHaveLength(3);
     }
     shown += await allOutput(exporter);
     await exporter.stop();
     await fill(target, names.length, (n) => ['DEL', names[n]]);
   }
+  expect(delivered[0].annotations.description.match(/….*? explains/g)).toHaveLength(3);
   const text = shown.replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code)).replaceAll('\\\\', '\\');
   expect(drawn.map(({ secret }) => showKey(secret, 'whole')).filter((secret) => text.includes(secret))).toEqual([]);
 });
