@@ -18,9 +18,9 @@ export function openSlotsSentence(openSlots: OpenSlot[]): string | undefined {
   const [clear, unclear] = [openSlots.filter(({ move }) => move), openSlots.filter(({ move }) => !move)];
   const sentences = [
     clear.length > 0 &&
-      `${listed(clear)} half moved: unless a resharding is still running, finish it with the script from \`plan --format sh\`.`,
+      `${listed(clear)} half moved: unless a resharding is still running, run the script from \`plan --format sh\` to finish.`,
     unclear.length > 0 &&
-      `${listed(unclear)} open with no clear target, so no script can finish it: follow "Open slots" in docs/slot-moves.md.`,
+      `${listed(unclear)} open with no clear target, which no script can settle: follow "Open slots" in docs/slot-moves.md.`,
   ];
   return sentences.filter(Boolean).join(' ') || undefined;
 }

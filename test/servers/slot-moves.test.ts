@@ -241,10 +241,14 @@ test('a source may lose its last slot, but a failover calls for a new plan', asy
 test.for(mainServers().filter(hasAtomic))(
   'on $name, a run waits for the migration that a killed one began',
   async (build) => {
-    const target = await cluster({ build });
+    const target = await lockedCluster(build);
+    onTestFinished(() => target.stop());
+    const grants = build.name.startsWith('valkey') ? ['migrateslots', 'getslotmigrations'] : ['migration'];
+    for (const primary of target.primaries)
+      await primary.call('ACL', 'SETUSER', 'mover', ...grants.map((name) => `+cluster|${name}`));
     const [source] = target.primaries;
     const { tags, planted } = await plantTags(target);
-    const script = await MoveScript.plan([target.url], build);
+    const script = await MoveScript.plan([target.url], build, PLAN_ENV);
     // The snapshot waits for as long as another child process of the source runs.
     await source.call('CONFIG', 'SET', 'rdb-key-save-delay', 1_000_000);
     await source.call('BGSAVE');
@@ -256,10 +260,10 @@ test.for(mainServers().filter(hasAtomic))(
     };
     onTestFinished(endSave);
     const writer = new Writer(target, tags);
-    const killed = script.start();
+    const killed = script.start(STEPS_LOGIN);
     await until('the first run to wait', () => killed.stdout.includes('Waiting'));
     signalGroup(killed, 'SIGKILL');
-    const second = script.start();
+    const second = script.start(STEPS_LOGIN);
     await until('the second run to wait', () => second.stdout.includes('Waiting'));
     await source.call('CONFIG', 'SET', 'rdb-key-save-delay', 0);
     endSave();
@@ -270,7 +274,7 @@ test.for(mainServers().filter(hasAtomic))(
 );
 
 test.for(named('redis-8.8'))(
-  'on $name, an import that keeps failing is cancelled, and mixed versions take the steps',
+  'on $name, an import that keeps failing is cancelled, and mixed versions take the steps, but not to an older server',
   async (build) => {
     const options = { build, config: { 'enable-debug-command': 'yes' } };
     const target = await cluster(options);
@@ -283,10 +287,13 @@ test.for(named('redis-8.8'))(
     await target.addPrimary();
     await readSlots(target);
     expect(await (await scriptFor(target, [0], 3, build)).run()).toEqual({
-      status: 0,
-      output: expect.not.stringContaining('Atomic'),
+      status: 1,
+      output: expect.stringMatching(/runs an older[^]*Nothing was changed/),
     });
-    expect(await target.primary(3).call('GET', '')).toBe('kept');
+    await target.primary(1).call('DEBUG', 'ASM-FAILPOINT', '', '');
+    expect(await (await scriptFor(target, [0], 2, build)).run()).toEqual(DONE);
+    expect(await target.primary(2).call('GET', '')).toBe('kept');
+    expect(await callsOf(target.primary(1), 'migrate')).toBeGreaterThan(0);
   },
 );
 

@@ -75,7 +75,7 @@ check_open_slots() {
       find_batch "$slot" && case $n$marker in
         "\${target_of[found]}[$slot-<-"* | "\${source_of[found]}[$slot->-\${id[target_of[found]]}]") ;;
         *) false ;;
-      esac || fail "Slot $slot is open on \${name[n]} for a move that is not in this plan. Make a new plan."
+      esac || fail "Slot $slot is open on \${name[n]} for a move that is not in this plan. A new plan says what to do."
       for other in $nodes; do
         [[ $other = "\${source_of[found]}" || $other = "\${target_of[found]}" ]] && continue
         find_owned "$found" "$other"
@@ -91,6 +91,12 @@ check_room() {
     fail "\${name[$1]} has no room for $(($2 / 1024)) KiB more. Raise its maxmemory, or make a new plan."
 }
 
+# An older server refuses the keys of a newer one, which would show only once a slot is open.
+check_versions() {
+  ((redis_version_$to >= redis_version_$from && valkey_version_$to >= valkey_version_$from)) ||
+    fail "\${name[to]} runs an older or other server than \${name[from]}, and may refuse its keys. Finish the upgrade first."
+}
+
 # Sets $left to the number of slots that are not yet at their targets.
 check_plan() {
   local n batch growth=()
@@ -98,6 +104,7 @@ check_plan() {
   left=0 open_batches=
   for batch in $batches; do
     sort_slots "$batch"
+    [ -z "$waiting" ] || check_versions
     set -- $half_moved $unclosed
     if (($#)); then open_batches+=" $batch"; fi
     left=$((left + waiting_count + $#))

@@ -3,6 +3,7 @@ import { shell } from './shell.js';
 /** Reads the state of every primary. Whatever goes into arithmetic has matched a pattern first. */
 export const LOOK = shell`
 NODE_LINE='^([0-9a-f]{40}) ([^ ]*):([0-9]+)@[^ ]* ([^ ]+) [^ ]+ [^ ]+ [^ ]+ ([0-9]+) [a-z]+([0-9 -]*)(.*)$'
+VERSION_LINE='^(redis|valkey)_version:([0-9]+)[.]([0-9]+)'
 MEMORY_LINE='^(used_memory|maxmemory|mem_not_counted_for_evict):([0-9]+)$'
 
 # One line of CLUSTER NODES, as node $1 sees it.
@@ -63,6 +64,10 @@ read_answers() {
       1:'(empty'* | 1:[0-9]*) atomic[$1]=valkey && read_job_line "$1" "$line" ;;
       2:cluster_state:*) state=\${line#*:} ;;
       2:cluster_slot_migration_active_trim_running:[1-9]*) is_busy=yes ;;
+      2:*_version:*)
+        [[ $line =~ $VERSION_LINE ]] &&
+          printf -v "\${BASH_REMATCH[1]}_version_$1" %s $((BASH_REMATCH[2] * 1000 + BASH_REMATCH[3]))
+        ;;
       2:*@*) [[ $line =~ $NODE_LINE ]] && read_node_line "$1" ;;
       2:*mem*) [[ $line =~ $MEMORY_LINE ]] && printf -v "\${BASH_REMATCH[1]}" %s "\${BASH_REMATCH[2]}" ;;
     esac
@@ -88,7 +93,7 @@ put_questions() {
     [[ \${atomic[$1]:-redis} != redis ]] || echo 'CLUSTER MIGRATION STATUS ALL'
     echo PING
     [[ \${atomic[$1]:-valkey} != valkey ]] || echo 'CLUSTER GETSLOTMIGRATIONS'
-    printf '%s\n' PING 'CLUSTER NODES' 'CLUSTER INFO' 'INFO memory'
+    printf '%s\n' PING 'CLUSTER NODES' 'CLUSTER INFO' 'INFO server' 'INFO memory'
   } >"$folder/questions.$1"
   start_cli "$1" "$folder/questions.$1" "$folder/answers.$1"
 }

@@ -43,7 +43,7 @@ main() {
   done
   folder=$(mktemp -d "\${TMPDIR:-/tmp}/slot-moves.XXXXXX") || fail 'Cannot make a temporary folder.'
   trap ': >"$folder/stop"; say "Stopping after the move under way. Ctrl-\\ stops at once." >&2' INT TERM HUP
-  trap 'kill -KILL $worker' QUIT
+  trap 'kill -KILL $worker; say "A slot may be open. Run this script again to go on." >&2' QUIT
   (
     trap '' INT TERM HUP PIPE
     trap 'kill -0 $$ 2>/dev/null || rm -rf "$folder"' EXIT
