@@ -1,8 +1,8 @@
 import { stringify } from 'yaml';
 import { dashboardFiles } from '../grafana/generate.js';
-import { rulesCommand } from '../src/cli/rules.js';
-import { renderRules } from '../src/rules/render.js';
-import { DEFAULT_LIMITS } from '../src/skew/limits.js';
+import { rulesCommand } from '../src/app/commands/rules.js';
+import { DEFAULT_LIMITS } from '../src/model/limits.js';
+import { renderRules } from '../src/output/rules/render.js';
 
 /** kustomize reads no file outside its folder, so the dashboards are copied in, each on one line. */
 function dashboardConfigMaps(): string {

@@ -1,7 +1,7 @@
 // What every dashboard has around its panels: variables, links and alert annotations.
 import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
-import { RESOURCE_TITLES } from '../src/report/html-bars.js';
-import { SKEW_RESOURCES, type SkewResource } from '../src/skew/limits.js';
+import { SKEW_RESOURCES, type SkewResource } from '../src/model/limits.js';
+import { RESOURCE_TITLES } from '../src/output/html/bars.js';
 import { DATASOURCE, type Panel } from './panels.js';
 import { ANY_CLUSTER, firingAlerts, ONE_CLUSTER } from './promql.js';
 

@@ -4,7 +4,7 @@ import { DataqueryBuilder } from '@grafana/grafana-foundation-sdk/prometheus';
 import { PanelBuilder as StatBuilder } from '@grafana/grafana-foundation-sdk/stat';
 import type { PanelBuilder as TableBuilder } from '@grafana/grafana-foundation-sdk/table';
 import { PanelBuilder as GraphBuilder } from '@grafana/grafana-foundation-sdk/timeseries';
-import { DEFAULT_LIMITS } from '../src/skew/limits.js';
+import { DEFAULT_LIMITS } from '../src/model/limits.js';
 
 export const DATASOURCE = { type: 'prometheus', uid: '${datasource}' };
 

@@ -1,6 +1,6 @@
 // Starts a real skewed cluster, the exporter, Prometheus and Alertmanager, and shows the alert when it arrives.
 import { Argument, program } from 'commander';
-import { messageOf } from '../src/errors.js';
+import { messageOf } from '../src/model/errors.js';
 import { Exporter, runCli } from './lab/exporter.js';
 import { startAlertmanager, startPrometheus } from './lab/monitoring.js';
 import { stopAll, until } from './lab/process.js';

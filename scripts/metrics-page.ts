@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CATALOGUE } from '../src/metrics/catalogue.js';
+import { CATALOGUE } from '../src/output/metrics/catalogue.js';
 import { ROOT } from './lab/programs.js';
 
 export const METRICS_PAGE = join(ROOT, 'docs', 'metrics.md');

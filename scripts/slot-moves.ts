@@ -1,6 +1,6 @@
 // The runs behind docs/slot-moves.md: npm run slot-moves -- [safety|speed] [RUNS] [SERVER]
-import { SLOT_COUNT } from '../src/keys/slot.js';
-import { sumOf } from '../src/skew/compare.js';
+import { sumOf } from '../src/model/compare.js';
+import { SLOT_COUNT } from '../src/model/keys/slot.js';
 import { millisecondsOf } from './bench/measure.js';
 import { reshard } from './lab/moves/reshard.js';
 import { scriptFor } from './lab/moves/script.js';

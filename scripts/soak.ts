@@ -3,8 +3,8 @@
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Cluster as ClusterClient } from 'ioredis';
-import { messageOf } from '../src/errors.js';
-import { median } from '../src/skew/compare.js';
+import { median } from '../src/model/compare.js';
+import { messageOf } from '../src/model/errors.js';
 import { Exporter, runCli, Scrape } from './lab/exporter.js';
 import { query, startPrometheus } from './lab/monitoring.js';
 import { fillEvenly, value } from './lab/plant.js';

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { buildProgram } from './cli/program.js';
-import { messageOf } from './errors.js';
-import { guardOutput } from './output.js';
+import { buildProgram } from './app/program.js';
+import { guardOutput } from './app/streams.js';
+import { messageOf } from './model/errors.js';
 
 const ERROR_STATUS = 2;
 

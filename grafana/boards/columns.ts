@@ -1,6 +1,6 @@
 // Table columns that several dashboards share.
-import { ADVICE } from '../../src/causes/advice.js';
-import { DEFAULT_LIMITS, FULL } from '../../src/skew/limits.js';
+import { DEFAULT_LIMITS, FULL } from '../../src/model/limits.js';
+import { ADVICE } from '../../src/output/advice.js';
 import { QUIET, thresholds, valueMapping } from '../panels.js';
 import { NO_CAUSE_YET, NO_DATA, type State, STATES } from '../promql.js';
 import type { Column, Look } from '../table.js';

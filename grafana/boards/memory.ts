@@ -1,4 +1,4 @@
-import { FULL } from '../../src/skew/limits.js';
+import { FULL } from '../../src/model/limits.js';
 import { board } from '../board.js';
 import { againstLimit, graph, ratioGraph } from '../panels.js';
 import { byShard, ofCluster, rate, viaNodes } from '../promql.js';

@@ -1,7 +1,7 @@
 import { ScaleDistribution, ScaleDistributionConfigBuilder } from '@grafana/grafana-foundation-sdk/common';
 import { DashboardLinkBuilder } from '@grafana/grafana-foundation-sdk/dashboard';
-import { RESOURCE_TITLES } from '../../src/report/html-bars.js';
-import { SKEW_RESOURCES, type SkewResource } from '../../src/skew/limits.js';
+import { SKEW_RESOURCES, type SkewResource } from '../../src/model/limits.js';
+import { RESOURCE_TITLES } from '../../src/output/html/bars.js';
 import { board, linkToBoard } from '../board.js';
 import { ratioGraph, valueMapping } from '../panels.js';
 import {

@@ -1,6 +1,6 @@
 // What the clients of a node notice while the exporter hunts there and samples its traffic.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { median } from '../../src/skew/compare.js';
+import { median } from '../../src/model/compare.js';
 import { Exporter } from '../lab/exporter.js';
 import { plantKey } from '../lab/plant.js';
 import { Child } from '../lab/process.js';

@@ -1,5 +1,5 @@
 // Every command against every awkward keyspace, beside an unwatched control. HARM=text runs only the lines with that text.
-import { sumOf } from '../../src/skew/compare.js';
+import { sumOf } from '../../src/model/compare.js';
 import { type Keyspace, type KeyspaceName, KEYSPACES, plantAwkward } from '../lab/awkward.js';
 import { COMMANDS, type Harm, harmOf, startAwkwardCluster } from '../lab/harm.js';
 import { mainServers, type ServerBuild } from '../lab/programs.js';

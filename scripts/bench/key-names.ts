@@ -1,5 +1,5 @@
 // The figures of docs/key-names.md: node --import tsx scripts/bench/key-names.ts [DRAWS]
-import { showKey } from '../../src/keys/name.js';
+import { showKey } from '../../src/model/keys/name.js';
 import { FRESH_NAMES, ORDINARY_NAMES, SECOND_NAMES } from '../../test/keys/ordinary-names.js';
 import { BORDERLINE_SHAPES, diceFrom, nameAround, SECRET_SHAPES } from '../../test/keys/secret-shapes.js';
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Agent, get, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sumOf } from '../../src/skew/compare.js';
+import { sumOf } from '../../src/model/compare.js';
 import type { Child } from '../lab/process.js';
 import type { Server } from '../lab/redis.js';
 

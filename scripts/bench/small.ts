@@ -1,8 +1,8 @@
 // The quick things: plan's arithmetic, the report page and --help.
-import { SLOT_COUNT } from '../../src/keys/slot.js';
-import { makePlan } from '../../src/plan/plan.js';
-import { renderPlanText } from '../../src/report/plan.js';
-import { median, sumOf } from '../../src/skew/compare.js';
+import { makePlan } from '../../src/analysis/plan/plan.js';
+import { median, sumOf } from '../../src/model/compare.js';
+import { SLOT_COUNT } from '../../src/model/keys/slot.js';
+import { renderPlanText } from '../../src/output/plan.js';
 import { Exporter, runCli } from '../lab/exporter.js';
 import { fillEvenly } from '../lab/plant.js';
 import { Cluster } from '../lab/redis.js';

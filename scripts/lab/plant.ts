@@ -1,7 +1,7 @@
 // Puts data and bounded traffic on a lab cluster.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
-import { slotOf } from '../../src/keys/slot.js';
+import { slotOf } from '../../src/model/keys/slot.js';
 import { Child } from './process.js';
 import { program } from './programs.js';
 import type { Cluster, Server } from './redis.js';

@@ -1,5 +1,5 @@
 import { Redis, type RedisOptions } from 'ioredis';
-import { SLOT_COUNT, slotOf } from '../../src/keys/slot.js';
+import { SLOT_COUNT, slotOf } from '../../src/model/keys/slot.js';
 import { Child, freePort, scratchFolder, until } from './process.js';
 import { defaultServer, type ServerBuild } from './programs.js';
 

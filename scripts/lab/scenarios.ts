@@ -2,10 +2,10 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { keyFromBytes, showKey } from '../../src/keys/name.js';
-import { Relatives } from '../../src/keys/relatives.js';
-import type { CauseName } from '../../src/report/model.js';
-import type { SkewResource } from '../../src/skew/limits.js';
+import { Relatives } from '../../src/model/keys/masking/relatives.js';
+import { keyFromBytes, showKey } from '../../src/model/keys/name.js';
+import type { SkewResource } from '../../src/model/limits.js';
+import type { CauseName } from '../../src/model/report.js';
 import {
   drive,
   driveEvenly,

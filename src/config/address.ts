@@ -1,5 +1,5 @@
 // No message here repeats the text that it was given, since a URL may hold a password.
-import { UserError } from '../errors.js';
+import { UserError } from '../model/errors.js';
 
 export interface Address {
   host: string;

@@ -1,7 +1,7 @@
 // What flags and the config file both come down to.
 import { readFileSync, statSync } from 'node:fs';
 import { createSecureContext, type SecureContext } from 'node:tls';
-import { messageOf, UserError } from '../errors.js';
+import { messageOf, UserError } from '../model/errors.js';
 import { type Address, formatAddress, type ServerUrl } from './address.js';
 
 export const MAX_NODES = 2000;

@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
-import { UserError } from '../errors.js';
+import { UserError } from '../model/errors.js';
 import { type Address, formatAddress, parseAddress, parseServerUrl } from './address.js';
 import { type Access, type ClusterConfig, endpointsOf } from './cluster.js';
 import { filledText, located, mapping, readYamlFile } from './yaml-file.js';

@@ -2,7 +2,7 @@
 import type { ServerOptions } from 'node:https';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
-import { UserError } from '../errors.js';
+import { UserError } from '../model/errors.js';
 import { readCertificates, readSecureContext } from './cluster.js';
 import { filledText, located, mapping, readYamlFile } from './yaml-file.js';
 

@@ -2,7 +2,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import { z } from 'zod';
-import { messageOf, UserError } from '../errors.js';
+import { messageOf, UserError } from '../model/errors.js';
 import { readSmallFile } from './cluster.js';
 
 const MAX_MISTAKES_SHOWN = 10;

@@ -1,4 +1,4 @@
-import type { Clock } from '../clock.js';
+import type { Clock } from '../model/clock.js';
 
 /** Work that may be done ahead, so that a small hunt ends at once. */
 const AHEAD_SECONDS = 0.25;

@@ -1,9 +1,9 @@
-import { toInvocation } from '../redis/commands.js';
+import { toInvocation } from '../model/commands.js';
+import type { RankedKey } from '../model/traffic.js';
 import { asList, asNumber, asText, asTexts, type Reply } from '../redis/reply.js';
 import { CLIENT_NAME } from '../redis/session.js';
-import { askFirst } from './batches.js';
+import { askFirst } from './ask.js';
 import type { Gate } from './gate.js';
-import type { RankedKey } from './traffic.js';
 
 const ENTRIES = 128;
 const LOOK_AGE_SECONDS = 3;

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import type { Clock } from '../clock.js';
+import type { Clock } from '../model/clock.js';
+import { hasSubcommands } from '../model/commands.js';
 import type { SlotRange } from '../redis/cluster-nodes.js';
-import { hasSubcommands } from '../redis/commands.js';
 import { parseCommandStats, parseInfo, parseProcessCpu, type Reading } from '../redis/info.js';
 import type { NodeLink } from '../redis/link.js';
 import { refusalProblem } from '../redis/problems.js';

@@ -1,6 +1,6 @@
+import type { RankedKey } from '../model/traffic.js';
 import { asList, asMap, asNumber, asText, type Reply, type Request } from '../redis/reply.js';
 import type { Gate } from './gate.js';
-import type { RankedKey } from './traffic.js';
 
 const [FEWEST_KEYS, MOST_KEYS] = [2, 32];
 const SESSION_SECONDS = 1;

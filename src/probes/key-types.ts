@@ -1,6 +1,6 @@
+import { largest, sumOf } from '../model/compare.js';
 import { parseKeySizes } from '../redis/info.js';
 import { asText } from '../redis/reply.js';
-import { largest, sumOf } from '../skew/compare.js';
 import type { Gate } from './gate.js';
 
 const BYTES_PER_ELEMENT = 50;

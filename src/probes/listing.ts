@@ -1,9 +1,9 @@
-import { type Key, keyToBytes } from '../keys/name.js';
-import { hashTagOf, slotOf } from '../keys/slot.js';
+import { type Key, keyToBytes } from '../model/keys/name.js';
+import { hashTagOf, slotOf } from '../model/keys/slot.js';
+import type { KeyFacts } from '../model/report.js';
 import { asList, asNumber, asText, asTexts, Refusal, type Reply, type Request } from '../redis/reply.js';
-import type { KeyFacts } from '../report/model.js';
+import { asArgument, requestBatch } from './ask.js';
 import { Batch } from './batch.js';
-import { asArgument, requestBatch } from './batches.js';
 import type { Gate } from './gate.js';
 import { KEYS_A_SCAN, LISTING_SCRIPT, LISTING_SCRIPT_SHA } from './listing-script.js';
 import { measureKeys } from './sizes.js';

@@ -1,5 +1,5 @@
-import type { Clock } from '../clock.js';
-import type { Log } from '../log.js';
+import type { Log } from '../app/log.js';
+import type { Clock } from '../model/clock.js';
 import { Refusal, type Reply } from '../redis/reply.js';
 
 /** Each probe, and what is lost without it. */

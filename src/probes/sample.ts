@@ -1,5 +1,5 @@
+import type { KeyFacts } from '../model/report.js';
 import type { Reading } from '../redis/info.js';
-import type { KeyFacts } from '../report/model.js';
 import type { Gate } from './gate.js';
 import { Listing } from './listing.js';
 

@@ -1,9 +1,9 @@
-import { describeWhole, shortFormOf } from '../keys/long-names.js';
-import { type Key, keyToBytes } from '../keys/name.js';
+import { describeWhole, shortFormOf } from '../model/keys/long-names.js';
+import { type Key, keyToBytes } from '../model/keys/name.js';
+import type { KeyFacts } from '../model/report.js';
 import { asNumber, asText, type Reply, type Request } from '../redis/reply.js';
-import type { KeyFacts } from '../report/model.js';
+import { asArgument, askEach } from './ask.js';
 import type { Batch } from './batch.js';
-import { asArgument, askEach } from './batches.js';
 import type { Gate } from './gate.js';
 import type { Probe } from './permissions.js';
 

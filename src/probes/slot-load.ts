@@ -1,12 +1,12 @@
-import type { Key } from '../keys/name.js';
-import { hashTagOf } from '../keys/slot.js';
+import { largest, sumOf } from '../model/compare.js';
+import type { Key } from '../model/keys/name.js';
+import { hashTagOf } from '../model/keys/slot.js';
+import type { RankedKey } from '../model/traffic.js';
 import { asList } from '../redis/reply.js';
-import { largest, sumOf } from '../skew/compare.js';
 import { Batch } from './batch.js';
 import type { Gate } from './gate.js';
 import { idleTimes } from './sizes.js';
 import { keysInSlot, parseSlotStats } from './slots.js';
-import type { RankedKey } from './traffic.js';
 
 const SLOTS_PER_CALL = 1024;
 const BUSY_SLOTS = 3;

@@ -1,8 +1,8 @@
-import type { Key } from '../keys/name.js';
+import { largest, median } from '../model/compare.js';
+import type { Key } from '../model/keys/name.js';
 import { listSlots } from '../redis/cluster-nodes.js';
 import { asList, asMap, asNumber, asTexts, type Reply } from '../redis/reply.js';
-import { largest, median } from '../skew/compare.js';
-import { askEach, askFirst } from './batches.js';
+import { askEach, askFirst } from './ask.js';
 import type { Gate } from './gate.js';
 import type { Probe } from './permissions.js';
 

@@ -1,13 +1,13 @@
-import { hashTagOf } from '../keys/slot.js';
-import { mayCarryValue, mayReplyMuch, slowsWithSize } from '../redis/commands.js';
+import type { CommandRates } from '../analysis/skew/command-rates.js';
+import { mayCarryValue, mayReplyMuch, slowsWithSize } from '../model/commands.js';
+import { largest, sumOf } from '../model/compare.js';
+import { hashTagOf } from '../model/keys/slot.js';
+import type { Counter } from '../model/report.js';
+import type { Sighting } from '../model/traffic.js';
 import type { Reading } from '../redis/info.js';
 import { MonitorFeed, type Observed } from '../redis/monitor-feed.js';
-import type { Counter } from '../report/model.js';
-import type { CommandRates } from '../skew/command-rates.js';
-import { largest, sumOf } from '../skew/compare.js';
 import type { Gate } from './gate.js';
 import { measureKeys } from './sizes.js';
-import type { Sighting } from './traffic.js';
 
 const FEED_BYTES = 2 ** 20;
 const LONGEST_MS = 1000;

@@ -1,10 +1,10 @@
-import type { Counter } from '../report/model.js';
-import type { CommandRates } from '../skew/command-rates.js';
-import { largest, sumOf } from '../skew/compare.js';
+import type { CommandRates } from '../analysis/skew/command-rates.js';
+import { largest, sumOf } from '../model/compare.js';
+import type { Counter } from '../model/report.js';
+import type { Sighting } from '../model/traffic.js';
 import type { Gate } from './gate.js';
 import { idleTimes } from './sizes.js';
 import { sampleTraffic } from './traffic-sample.js';
-import type { Sighting } from './traffic.js';
 
 /** Calls or bytes that differ by this part of the larger figure are another workload. */
 const CHANGED = 0.4;

@@ -1,8 +1,8 @@
 // An append-only file is a snapshot and the commands since. Only a server can replay those.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { UserError } from '../errors.js';
-import { showPath } from '../keys/path.js';
+import { UserError } from '../model/errors.js';
+import { showPath } from '../model/keys/path.js';
 
 export const GET_A_SNAPSHOT =
   'Save an RDB file with `redis-cli --rdb FILE`, from the server or from a spare one started on a copy of the append-only files.';

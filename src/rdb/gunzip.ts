@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
 import { createGunzip } from 'node:zlib';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../model/errors.js';
 import type { Source } from './input.js';
 
 const CHUNK_BYTES = 256 * 1024;

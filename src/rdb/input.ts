@@ -1,4 +1,4 @@
-import { messageOf, UserError } from '../errors.js';
+import { messageOf, UserError } from '../model/errors.js';
 import type { Allowance } from './allowance.js';
 import { crc64 } from './crc64.js';
 

@@ -1,5 +1,5 @@
-import type { Census, KeyDetails } from '../keys/census.js';
-import type { NodeTotals } from '../report/keys-model.js';
+import type { NodeTotals } from '../model/keys-report.js';
+import type { Census, KeyDetails } from '../model/keys/census.js';
 import type { Allowance } from './allowance.js';
 import { readFooter, readHeader, UPGRADE } from './envelope.js';
 import { BackupError, Input, type Source } from './input.js';

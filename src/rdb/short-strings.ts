@@ -1,4 +1,4 @@
-import type { Census } from '../keys/census.js';
+import type { Census } from '../model/keys/census.js';
 import type { Input } from './input.js';
 import { type Layout, textKeyBytes } from './memory.js';
 import { STRING } from './values.js';

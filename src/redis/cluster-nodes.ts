@@ -1,4 +1,4 @@
-import { SLOT_COUNT } from '../keys/slot.js';
+import { SLOT_COUNT } from '../model/keys/slot.js';
 
 /** First and last slot. */
 export type SlotRange = readonly [number, number];

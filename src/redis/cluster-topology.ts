@@ -1,6 +1,6 @@
 import { formatAddress } from '../config/address.js';
 import { type ClusterConfig, type Endpoint, MAX_NODES } from '../config/cluster.js';
-import { UserError } from '../errors.js';
+import { UserError } from '../model/errors.js';
 import { type ClusterNode, parseClusterNodes } from './cluster-nodes.js';
 import type { Connection } from './connection.js';
 import { askAny, type Member, textReply, type Topology } from './topology.js';

@@ -1,6 +1,6 @@
 import type { Endpoint } from '../config/cluster.js';
-import { UserError } from '../errors.js';
-import { within } from './deadline.js';
+import { within } from '../model/deadline.js';
+import { UserError } from '../model/errors.js';
 import { noAnswer, socketProblem, Unreachable } from './problems.js';
 import { Refusal, type Reply, type Request } from './reply.js';
 import { CLIENT_NAME, noUsage, Session, type Usage } from './session.js';

@@ -1,6 +1,6 @@
 // Parses INFO by field name. A field that is missing or odd is absent from the result, never zero.
 import type { Address } from '../config/address.js';
-import type { Counter } from '../report/model.js';
+import type { Counter } from '../model/report.js';
 import { detached } from './reply.js';
 
 export interface Database {

@@ -1,7 +1,7 @@
 import type { Endpoint } from '../config/cluster.js';
-import { UserError } from '../errors.js';
+import { within } from '../model/deadline.js';
+import { UserError } from '../model/errors.js';
 import { Connection } from './connection.js';
-import { within } from './deadline.js';
 import { parseInfo, type Reading } from './info.js';
 import { NOT_REDIS } from './problems.js';
 import { asNumber, asText, Refusal, type Reply, type Request } from './reply.js';

@@ -1,5 +1,5 @@
 // Parses the feed of MONITOR as it arrives. Values never leave this file.
-import { type Invocation, toInvocation } from './commands.js';
+import { type Invocation, toInvocation } from '../model/commands.js';
 import { detached } from './reply.js';
 
 /** Keys come early in a line. The rest is only counted. */

@@ -1,5 +1,5 @@
 import { type ClusterConfig, type Endpoint, MAX_NODES } from '../config/cluster.js';
-import { UserError } from '../errors.js';
+import { UserError } from '../model/errors.js';
 import { ClusterTopology } from './cluster-topology.js';
 import type { Connection } from './connection.js';
 import { parseInfo } from './info.js';

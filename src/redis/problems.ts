@@ -1,5 +1,5 @@
 // Turns what goes wrong with a server into a sentence with cause and fix. No sentence quotes the server.
-import { UserError } from '../errors.js';
+import { UserError } from '../model/errors.js';
 import type { Refusal } from './reply.js';
 
 /** The server could not be reached at all. */

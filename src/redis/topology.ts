@@ -1,7 +1,7 @@
 import { formatAddress } from '../config/address.js';
 import type { Endpoint } from '../config/cluster.js';
-import { messageOf, UserError } from '../errors.js';
-import type { Role } from '../report/model.js';
+import { messageOf, UserError } from '../model/errors.js';
+import type { Role } from '../model/report.js';
 import type { SlotRange } from './cluster-nodes.js';
 import { Connection } from './connection.js';
 import type { Reading } from './info.js';

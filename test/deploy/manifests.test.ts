@@ -6,7 +6,7 @@ import { deploymentFiles } from '../../deploy/generate.js';
 import { runCli } from '../../scripts/lab/exporter.js';
 import { Child, scratchFolder } from '../../scripts/lab/process.js';
 import { condaPackage, onPath, program } from '../../scripts/lab/programs.js';
-import { VERSION } from '../../src/version.js';
+import { VERSION } from '../../src/model/version.js';
 import { succeed } from './shell.js';
 
 const read = (file: string) => readFileSync(file, 'utf8');

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { dashboardFiles } from '../../grafana/generate.js';
 import { ROOT } from '../../scripts/lab/programs.js';
-import { CATALOGUE } from '../../src/metrics/catalogue.js';
+import { CATALOGUE } from '../../src/output/metrics/catalogue.js';
 import { boards, committedFiles } from './boards.js';
 import { interpolate } from './datasource.js';
 import { fieldOptions, grafana } from './grafana-data.js';

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { until } from '../../scripts/lab/process.js';
-import { ADVICE } from '../../src/causes/advice.js';
-import { formatCount } from '../../src/report/format.js';
+import { ADVICE } from '../../src/output/advice.js';
+import { formatCount } from '../../src/output/format.js';
 import { boards, panelOf } from './boards.js';
 import { runQuery, variableOptions } from './datasource.js';
 import { startFleet } from './fleet.js';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Census, type KeyDetails } from '../../src/keys/census.js';
-import { keyToBytes } from '../../src/keys/name.js';
-import { hashTagOf } from '../../src/keys/slot.js';
-import { Tally, TALLY_CAPACITY } from '../../src/keys/tally.js';
+import { Census, type KeyDetails } from '../../src/model/keys/census.js';
+import { keyToBytes } from '../../src/model/keys/name.js';
+import { hashTagOf } from '../../src/model/keys/slot.js';
+import { Tally, TALLY_CAPACITY } from '../../src/model/keys/tally.js';
 
 /** The key lies between bytes that would change its tag and prefix if they were read. */
 function add(census: Census, key: string, bytes: number, weight = 1, details?: KeyDetails, after = ':}{:') {

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { keyFromBytes, type NameContext, showKey, showTag } from '../../src/keys/name.js';
-import { Relatives } from '../../src/keys/relatives.js';
+import { Relatives } from '../../src/model/keys/masking/relatives.js';
+import { keyFromBytes, type NameContext, showKey, showTag } from '../../src/model/keys/name.js';
 import { ORDINARY_NAMES } from './ordinary-names.js';
 import { diceFrom, nameWithSecret, SECRET_SHAPES } from './secret-shapes.js';
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { Census } from '../../src/keys/census.js';
-import { renderKeysCsv, renderKeysJson } from '../../src/report/keys-data.js';
-import { buildKeysReport } from '../../src/report/keys-model.js';
-import { renderKeysText } from '../../src/report/keys-text.js';
+import { buildKeysReport } from '../../src/model/keys-report.js';
+import { Census } from '../../src/model/keys/census.js';
+import { renderKeysCsv, renderKeysJson } from '../../src/output/keys-data.js';
+import { renderKeysText } from '../../src/output/keys-text.js';
 
 const MIB = 2 ** 20;
 

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { availableServers } from '../../scripts/lab/programs.js';
 import { Server } from '../../scripts/lab/redis.js';
-import { Census } from '../../src/keys/census.js';
+import { Census } from '../../src/model/keys/census.js';
 import { crc64 } from '../../src/rdb/crc64.js';
 import { BackupError } from '../../src/rdb/input.js';
 import { readBackup } from '../../src/rdb/reader.js';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Server } from '../../scripts/lab/redis.js';
-import { Census } from '../../src/keys/census.js';
+import { buildKeysReport } from '../../src/model/keys-report.js';
+import { Census } from '../../src/model/keys/census.js';
 import { readBackup } from '../../src/rdb/reader.js';
-import { buildKeysReport } from '../../src/report/keys-model.js';
 
 export async function backupOf(server: Server) {
   await server.call('SAVE');

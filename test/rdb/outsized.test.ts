@@ -7,8 +7,8 @@ import { expect, test } from 'vitest';
 import { runCli } from '../../scripts/lab/exporter.js';
 import { scratchFolder } from '../../scripts/lab/process.js';
 import { Server } from '../../scripts/lab/redis.js';
-import { Census } from '../../src/keys/census.js';
-import { slotOf } from '../../src/keys/slot.js';
+import { Census } from '../../src/model/keys/census.js';
+import { slotOf } from '../../src/model/keys/slot.js';
 import { backupOf, bytes, handWritten, read } from './helpers.js';
 
 const MiB = 2 ** 20;

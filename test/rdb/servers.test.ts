@@ -2,9 +2,9 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { availableServers } from '../../scripts/lab/programs.js';
 import { Cluster, Server } from '../../scripts/lab/redis.js';
-import type { LargeKey } from '../../src/keys/census.js';
-import { keyToBytes } from '../../src/keys/name.js';
-import type { KeysReport } from '../../src/report/keys-model.js';
+import type { KeysReport } from '../../src/model/keys-report.js';
+import type { LargeKey } from '../../src/model/keys/census.js';
+import { keyToBytes } from '../../src/model/keys/name.js';
 import { backupOf, hasCommand, read, writeEveryType } from './helpers.js';
 
 const LENGTH_COMMANDS: Record<string, string> = {

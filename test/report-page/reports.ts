@@ -1,5 +1,5 @@
 // Reports made by hand, for states and sizes that real servers would take long to reach.
-import type { ClusterReport, Finding } from '../../src/report/model.js';
+import type { ClusterReport, Finding } from '../../src/model/report.js';
 
 const GIB = 2 ** 30;
 

@@ -3,7 +3,7 @@ import { Exporter } from '../../scripts/lab/exporter.js';
 import { fillEvenly, MiB, plantKey } from '../../scripts/lab/plant.js';
 import { stopAll } from '../../scripts/lab/process.js';
 import { Cluster } from '../../scripts/lab/redis.js';
-import { ADVICE } from '../../src/causes/advice.js';
+import { ADVICE } from '../../src/output/advice.js';
 import { barsOf, newPage, overflowing, PHONE } from './browser.js';
 
 test.each([3, 30])(

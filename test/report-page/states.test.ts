@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ADVICE } from '../../src/causes/advice.js';
-import { showKey } from '../../src/keys/name.js';
-import { renderHtml } from '../../src/report/html.js';
+import { showKey } from '../../src/model/keys/name.js';
+import { ADVICE } from '../../src/output/advice.js';
+import { renderHtml } from '../../src/output/html/page.js';
 import { barsOf, newPage, overflowing, PHONE } from './browser.js';
 import { balanced, down, skew, withBigKey } from './reports.js';
 

@@ -7,11 +7,11 @@ import { parse } from 'yaml';
 import { runCli } from '../../scripts/lab/exporter.js';
 import { scratchFolder } from '../../scripts/lab/process.js';
 import { parseDuration } from '../../src/config/units.js';
-import { CATALOGUE } from '../../src/metrics/catalogue.js';
-import { buildRuleGroup } from '../../src/rules/build.js';
-import { duration } from '../../src/rules/promql.js';
-import { renderRules } from '../../src/rules/render.js';
-import { DEFAULT_LIMITS } from '../../src/skew/limits.js';
+import { DEFAULT_LIMITS } from '../../src/model/limits.js';
+import { CATALOGUE } from '../../src/output/metrics/catalogue.js';
+import { buildRuleGroup } from '../../src/output/rules/build.js';
+import { duration } from '../../src/output/rules/promql.js';
+import { renderRules } from '../../src/output/rules/render.js';
 import { run } from './promtool.js';
 
 const COMMITTED = readFileSync('alerts/redis-skew.rules.yml', 'utf8');

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { ADVICE } from '../../src/causes/advice.js';
-import { buildRuleGroup } from '../../src/rules/build.js';
-import { renderRules } from '../../src/rules/render.js';
-import { DEFAULT_LIMITS } from '../../src/skew/limits.js';
+import { DEFAULT_LIMITS } from '../../src/model/limits.js';
+import { ADVICE } from '../../src/output/advice.js';
+import { buildRuleGroup } from '../../src/output/rules/build.js';
+import { renderRules } from '../../src/output/rules/render.js';
 import { inputSeries, testRules } from './promtool.js';
 import { cluster, from, GiB, labelled, memorySkew, type Sample } from './scrapes.js';
 

@@ -1,5 +1,5 @@
 // What an exporter reports for a made-up cluster, since no test can take real servers through hours of history.
-import { compareToPeers } from '../../src/skew/compare.js';
+import { compareToPeers } from '../../src/model/compare.js';
 
 export const GiB = 2 ** 30;
 export const SHARDS = ['5460', '10922', '16383'];

@@ -5,7 +5,7 @@ import { startAlertmanager, startPrometheus } from '../../scripts/lab/monitoring
 import { fill, fillEvenly, MiB, value } from '../../scripts/lab/plant.js';
 import { stopAll, until } from '../../scripts/lab/process.js';
 import { SCENARIO_FLOORS } from '../../scripts/lab/scenarios.js';
-import { showKey } from '../../src/keys/name.js';
+import { showKey } from '../../src/model/keys/name.js';
 import { nameWithSecret, SECRET_SHAPES } from '../keys/secret-shapes.js';
 import { allOutput, cluster, watch } from './helpers.js';
 

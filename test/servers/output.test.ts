@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { Child, freePort, scratchFolder, until } from '../../scripts/lab/process.js';
 import { ROOT } from '../../scripts/lab/programs.js';
 import { Cluster } from '../../scripts/lab/redis.js';
-import { serviceLog } from '../../src/log.js';
+import { serviceLog } from '../../src/app/log.js';
 
 /** Runs the command line as `"$@"` in a script, in a folder of its own. */
 const inShell = (script: string, ...args: string[]) =>

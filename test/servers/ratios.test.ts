@@ -13,7 +13,7 @@ import {
   value,
 } from '../../scripts/lab/plant.js';
 import { mainServers, program } from '../../scripts/lab/programs.js';
-import { CATALOGUE } from '../../src/metrics/catalogue.js';
+import { CATALOGUE } from '../../src/output/metrics/catalogue.js';
 import { allUp, cluster, during, ratio, watch } from './helpers.js';
 
 const firstOverOthers = ([first, ...others]: number[]) => first / ((others[0] + others[1]) / 2);

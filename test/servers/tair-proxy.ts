@@ -1,6 +1,6 @@
 // A stand-in for Tair's proxy: it speaks nodecount, IINFO and ISCAN as Alibaba Cloud documents them, before real servers.
 import type { Server } from '../../scripts/lab/redis.js';
-import { slotOf } from '../../src/keys/slot.js';
+import { slotOf } from '../../src/model/keys/slot.js';
 import { listener } from './helpers.js';
 
 const KEY_POSITION = {

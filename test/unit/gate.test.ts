@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { askEach, askFirst } from '../../src/probes/batches.js';
+import { askEach, askFirst } from '../../src/probes/ask.js';
 import { loggedKeys } from '../../src/probes/command-logs.js';
 import { rankHotKeys } from '../../src/probes/hotkeys.js';
 import { measureClosely, measureKeys } from '../../src/probes/sizes.js';

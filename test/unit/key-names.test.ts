@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { keyFromBytes, showKey, showTag } from '../../src/keys/name.js';
-import { hashTagOf, slotOf } from '../../src/keys/slot.js';
+import { keyFromBytes, showKey, showTag } from '../../src/model/keys/name.js';
+import { hashTagOf, slotOf } from '../../src/model/keys/slot.js';
 
 const key = (text: string) => keyFromBytes(Buffer.from(text));
 const anyKey = fc.oneof(

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { explainLoad } from '../../src/causes/explain.js';
-import { estimateLoads, loadStandouts } from '../../src/causes/load/estimate.js';
+import { explainLoad } from '../../src/analysis/causes/explain.js';
+import { estimateLoads, loadStandouts } from '../../src/analysis/load/estimate.js';
 
 const rates = (counts) => new Map(Object.entries(counts).map(([name, [calls, seconds]]) => [name, { calls, seconds }]));
 const level = { own: 1, peers: 1 };

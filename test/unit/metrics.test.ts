@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Scrape } from '../../scripts/lab/exporter.js';
 import { METRICS_PAGE, metricsPage } from '../../scripts/metrics-page.js';
-import { expose } from '../../src/metrics/expose.js';
+import { expose } from '../../src/output/metrics/expose.js';
 
 test('the metric reference is the catalogue’s; `npm run generate` rewrites it', () => {
   expect(readFileSync(METRICS_PAGE, 'utf8')).toBe(metricsPage());

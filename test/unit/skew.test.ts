@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { explainedShare, explainMemory, verdict } from '../../src/causes/explain.js';
-import { foldTags, withoutTwins } from '../../src/causes/standouts.js';
-import { rebalance } from '../../src/plan/moves.js';
+import { explainedShare, explainMemory, verdict } from '../../src/analysis/causes/explain.js';
+import { foldTags, withoutTwins } from '../../src/analysis/causes/standouts.js';
+import { rebalance } from '../../src/analysis/plan/moves.js';
+import { CommandHistory } from '../../src/analysis/skew/command-rates.js';
+import { NodeCounters } from '../../src/analysis/skew/counters.js';
+import { compareShards } from '../../src/analysis/skew/shards.js';
+import { compareToPeers, sumOf } from '../../src/model/compare.js';
 import { parseInfo } from '../../src/redis/info.js';
-import { CommandHistory } from '../../src/skew/command-rates.js';
-import { compareToPeers, sumOf } from '../../src/skew/compare.js';
-import { NodeCounters } from '../../src/skew/counters.js';
-import { compareShards } from '../../src/skew/shards.js';
 
 const amounts = fc.array(fc.nat(1e9), { minLength: 2, maxLength: 30 });
 

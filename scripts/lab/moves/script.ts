@@ -1,8 +1,8 @@
 // Makes the script of a plan, and runs it as a terminal would.
 import { writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import type { SurveyedShard } from '../../../src/plan/survey.js';
-import { moveScript } from '../../../src/report/plan-commands.js';
+import type { SurveyedShard } from '../../../src/model/plan.js';
+import { moveScript } from '../../../src/output/move-script/script.js';
 import { runCli } from '../exporter.js';
 import { Child, scratchFolder } from '../process.js';
 import { defaultServer, program, type ServerBuild } from '../programs.js';

@@ -1,6 +1,6 @@
 // One run of a plan's script under writes, interrupted at seeded points and run again.
 import { createHash } from 'node:crypto';
-import { slotOf } from '../../../src/keys/slot.js';
+import { slotOf } from '../../../src/model/keys/slot.js';
 import { listSlots, parseClusterNodes } from '../../../src/redis/cluster-nodes.js';
 import { fill, value } from '../plant.js';
 import type { ServerBuild } from '../programs.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
-import { messageOf } from '../../../src/errors.js';
-import { slotOf } from '../../../src/keys/slot.js';
+import { messageOf } from '../../../src/model/errors.js';
+import { slotOf } from '../../../src/model/keys/slot.js';
 import type { Cluster } from '../redis.js';
 
 /** As many as ioredis follows. */

@@ -1,0 +1,70 @@
+import { largest, sumOf } from '../../model/compare.js';
+import type { Cause } from '../../model/report.js';
+import { bigKey } from './big-key.js';
+import { clientBuffers } from './client-buffers.js';
+import { expensiveCommand } from './expensive-command.js';
+import { hashTag } from './hash-tag.js';
+import { hotKey } from './hot-key.js';
+import type { CauseRule, Claim, LoadCase, MemoryCase } from './rule.js';
+import { unevenSlots } from './uneven-slots.js';
+import { unexplained } from './unexplained.js';
+
+/** Strongest evidence first. */
+export const RULES: CauseRule[] = [bigKey, hashTag, hotKey, expensiveCommand, unevenSlots, clientBuffers, unexplained];
+
+/** Less than this is no reason to put a name in an alert. */
+export const SMALLEST_SHARE = 0.1;
+/** Sizes and times are estimates, so this much counts as all. */
+export const ENOUGH_EXPLAINED = 0.85;
+const MOST_CULPRITS = 3;
+
+type Named = Claim & Pick<Cause, 'cause'>;
+
+function gather(excess: number, claimsOf: (rule: CauseRule, left: number) => Claim[] | undefined): Named[] {
+  const claims: Named[] = [];
+  for (const rule of RULES) {
+    const made = claimsOf(rule, excess - sumOf(claims, ({ amount }) => amount)) ?? [];
+    claims.push(
+      ...made
+        .filter(({ amount }) => amount >= excess * SMALLEST_SHARE)
+        .map((claim) => ({ ...claim, cause: rule.name })),
+    );
+  }
+  return claims;
+}
+
+function toCauses(claims: Named[], excess: number): Cause[] {
+  const whole = Math.max(
+    excess,
+    sumOf(claims, ({ amount }) => amount),
+  );
+  return largest(claims, ({ amount }) => amount).map(({ amount, ...cause }) => ({ ...cause, share: amount / whole }));
+}
+
+export function explainMemory(evidence: MemoryCase, excess: number): Cause[] {
+  return toCauses(
+    gather(excess, (rule, left) => rule.memory?.(evidence, left)),
+    excess,
+  );
+}
+
+export function explainLoad(evidence: LoadCase, excess: number): Cause[] {
+  const claims = gather(excess, (rule, left) => rule.load?.(evidence, left));
+  // Peers are not sampled. But when the claims exceed the excess by just one claim's worth, the peers have its like.
+  const surplus = sumOf(claims, ({ amount }) => amount) - excess;
+  const distance = ({ amount }: Claim): number => Math.abs(amount - surplus) / amount;
+  const [twin] = claims.filter((claim) => distance(claim) < 0.25).sort((a, b) => distance(a) - distance(b));
+  return toCauses(claims.length > 1 ? claims.filter((claim) => claim !== twin) : claims, excess);
+}
+
+export const explainedShare = (causes: Cause[]): number => sumOf(causes, ({ share }) => share);
+
+/** The few causes that are shown. What they leave is called unexplained only once the search has ended. */
+export function verdict(causes: Cause[], hasEnded: boolean): Cause[] {
+  const shown = causes.slice(0, MOST_CULPRITS);
+  if (!hasEnded || explainedShare(causes) >= ENOUGH_EXPLAINED) return shown;
+  return largest(
+    [...shown, { cause: 'unexplained' as const, share: 1 - explainedShare(causes) }],
+    ({ share }) => share,
+  );
+}

@@ -1,0 +1,53 @@
+// Decides whether a key or its tag is to blame, and cancels what a peer has too.
+import type { Key } from '../../model/keys/name.js';
+import { hashTagOf } from '../../model/keys/slot.js';
+import type { Holding } from './rule.js';
+
+/** With more than this of its tag's total, a key is a problem wherever it lives. */
+const DOMINANT = 0.6;
+
+/** Each byte or call ends up under a key or under a tag, never both. `tags` are totals that include the listed keys. */
+export function foldTags<T extends Holding & { key: Key }>(keys: T[], tags: Map<Key, number>): (T | Holding)[] {
+  const totals = new Map<Key, number>();
+  for (const { key, amount } of keys) {
+    const tag = hashTagOf(key);
+    if (tag !== undefined) totals.set(tag, (totals.get(tag) ?? 0) + amount);
+  }
+  for (const [tag, amount] of tags) totals.set(tag, Math.max(amount, totals.get(tag) ?? 0));
+  const rest = new Map(totals);
+  const alone = keys.filter(({ key, amount }) => {
+    const tag = hashTagOf(key);
+    if (tag === undefined) return true;
+    const isDominant = amount > DOMINANT * (totals.get(tag) ?? 0);
+    if (isDominant) rest.set(tag, (rest.get(tag) ?? 0) - amount);
+    return isDominant;
+  });
+  return [...alone, ...[...rest].filter(([, amount]) => amount > 0).map(([tag, amount]) => ({ tag, amount }))];
+}
+
+/** `index:{a}:7` and `index:{b}:12` have one shape. */
+const shapeOf = ({ key, tag }: Holding): string =>
+  (key?.replace(/\{[^}]*\}/, '') ?? `\n${tag}`).slice(0, 256).replace(/\d+/g, '');
+
+/** Pairs each of the peer's holdings with the node's most similar one, by size and by name, and keeps what is left over. */
+export function withoutTwins(own: Holding[], peer: Holding[]): Holding[] {
+  const peerShapes = peer.map(shapeOf);
+  const pairs = own.flatMap((mine) => {
+    const shape = shapeOf(mine);
+    return peer.map((theirs, index) => ({
+      mine,
+      theirs,
+      distance: Math.abs(Math.log(mine.amount / theirs.amount)) + (shape === peerShapes[index] ? 0 : 0.3),
+    }));
+  });
+  const twins = new Map<Holding, number>();
+  const taken = new Set<Holding>();
+  for (const { mine, theirs } of pairs.sort((a, b) => a.distance - b.distance)) {
+    if (twins.has(mine) || taken.has(theirs)) continue;
+    twins.set(mine, theirs.amount);
+    taken.add(theirs);
+  }
+  return own
+    .map((mine) => ({ ...mine, amount: mine.amount - (twins.get(mine) ?? 0) }))
+    .filter(({ amount }) => amount > 0);
+}

@@ -1,0 +1,49 @@
+import { isPlainStringCommand, takesKeys, worksOn } from '../../model/commands.js';
+import { largest, sumOf } from '../../model/compare.js';
+import type { RankedKey } from '../../model/traffic.js';
+import type { CommandCounts } from '../../redis/info.js';
+import type { Load } from '../causes/rule.js';
+import { fromSightings } from './from-sample.js';
+import { HUGE_VALUE_BYTES, type Model, NONE } from './model.js';
+
+const FEWEST_BYTES_PER_CALL = 25;
+
+/** A ranking gives time and bytes, but no calls and mostly no command. Those are inferred from commandstats. */
+export function fromRanking(ranking: RankedKey[], model: Model): Load[] {
+  const { commands } = model.figures;
+  const withKeys = [...commands.keys()].filter(takesKeys);
+  const costly = largest(
+    withKeys.filter((name) => model.isExpensive(name)),
+    (name) => model.extra(name).seconds,
+  );
+  const cheap = withKeys.filter((name) => !model.isExpensive(name));
+  const total = (counts: CommandCounts[]): CommandCounts => ({
+    calls: sumOf(counts, (c) => c.calls),
+    seconds: sumOf(counts, (c) => c.seconds),
+  });
+  const [cheapRate, cheapExtra] = [
+    total(cheap.map((name) => commands.get(name) ?? NONE)),
+    total(cheap.map((name) => model.extra(name))),
+  ];
+  const loads = ranking.map(({ key, tag, seconds, bytes, size = 0, type, command: logged }): Load => {
+    const fits = (name: string): boolean => worksOn(name, type ?? '') && model.extra(name).seconds >= seconds / 2;
+    const command = logged ?? (type === undefined ? undefined : costly.find(fits));
+    const rate = command === undefined ? cheapRate : (commands.get(command) ?? NONE);
+    const byTime = (seconds * rate.calls) / (rate.seconds || Infinity);
+    // A key that was only slow once, as when an exporter sized it, has time but hardly any bytes.
+    const calls = logged === undefined ? Math.min(byTime, bytes / FEWEST_BYTES_PER_CALL) : byTime;
+    const cpu = model.cpuOf({ calls, seconds }, bytes, command === undefined ? cheapExtra : model.extra(command));
+    const isExpensive = command !== undefined && !isPlainStringCommand(command);
+    const isHugeValue = type === 'string' && size >= HUGE_VALUE_BYTES && bytes >= size / 2;
+    return { command, key: tag === undefined ? key : undefined, tag, cpu, bandwidth: bytes, isExpensive, isHugeValue };
+  });
+  // What the ranked keys leave of an expensive command stays with the command.
+  const rest = fromSightings([], model).filter(({ isExpensive }) => isExpensive);
+  const unranked = Math.max(0, model.figures.bytesOut.own - sumOf(loads, ({ bandwidth }) => bandwidth));
+  for (const load of rest) {
+    const named = loads.filter(({ command }) => command === load.command);
+    load.cpu = Math.max(0, load.cpu - sumOf(named, ({ cpu }) => cpu));
+    load.bandwidth = Math.max(0, Math.min(unranked, load.bandwidth - sumOf(named, ({ bandwidth }) => bandwidth)));
+  }
+  return [...loads, ...rest];
+}

@@ -1,0 +1,30 @@
+import type { OpenSlot, SurveyedShard } from '../../model/plan.js';
+import { type Move, type Rebalance, rebalance } from './moves.js';
+
+function finishingMoves(shards: SurveyedShard[], openSlots: OpenSlot[]): Move[] {
+  const byNode = new Map(shards.map((shard) => [shard.node, shard]));
+  return openSlots.flatMap(({ slot, move }) => {
+    const [from, to] = move ? [byNode.get(move.from), byNode.get(move.to)] : [];
+    if (!from || !to) return [];
+    return [{ bytes: 0, largestKey: 0, ...from.slots.find((size) => size.slot === slot), slot, from, to }];
+  });
+}
+
+/** Finishes the moves that are half done, since the target may hold new keys, and balances what that leaves. */
+export function rebalanceAround(shards: SurveyedShard[], openSlots: OpenSlot[]): Rebalance {
+  if (openSlots.length === 0) return rebalance(shards);
+  const open = new Set(openSlots.map(({ slot }) => slot));
+  const finishing = finishingMoves(shards, openSlots);
+  const afterwards = new Map(
+    shards.map((shard) => [shard, { ...shard, slots: shard.slots.filter(({ slot }) => !open.has(slot)) }]),
+  );
+  for (const { from, to, slot, bytes } of finishing) {
+    const [source, target] = [afterwards.get(from), afterwards.get(to)] as [SurveyedShard, SurveyedShard];
+    source.memory -= bytes;
+    target.memory += bytes;
+    target.shard ??= `${slot}`;
+  }
+  const { moves, ratioAfter } = rebalance([...afterwards.values()]);
+  const { ratioBefore } = rebalance(shards.map((shard) => ({ ...shard, slots: [] })));
+  return { moves: [...finishing, ...moves], ratioBefore, ratioAfter };
+}

@@ -1,0 +1,84 @@
+import { largest, sumOf } from '../../model/compare.js';
+import type { CommandCounts } from '../../redis/info.js';
+import { Rates } from './rates.js';
+
+export type CommandRates = Map<string, CommandCounts>;
+
+/** What exporters run that applications seldom do. Redis 6.2 counts subcommands under their command. */
+const PROBE_COMMAND =
+  /^(randomkey|memory( usage)?|object.*|cluster( (slot-stats|(count|get)keysinslot))?|slowlog.*|commandlog.*|hotkeys.*|monitor|wait|client setname|client no-touch|readonly)$/;
+/** Every probe of every exporter lies between two INFO calls, and takes less than this. */
+const PROBE_SECONDS = 0.005;
+const FEWEST_KEYS_A_BATCH = 20;
+/** Fewer INFO calls a second than this are monitoring, not a flood. */
+const MONITORING_INFO_CALLS = 100;
+
+/** Takes out as much of each command as exporters can account for, whichever exporter ran it. */
+function withoutProbes(rates: CommandRates): CommandRates {
+  const callsOf = (...commands: string[]): number => sumOf(commands, (command) => rates.get(command)?.calls ?? 0);
+  const [probes, sized, readOnlyScripts] = [
+    callsOf('info') / 2,
+    callsOf('memory', 'memory usage'),
+    callsOf('evalsha_ro', 'eval_ro'),
+  ];
+  // A scrape sends one DBSIZE with each INFO, and at most one CLUSTER NODES.
+  const scrapes = Math.min(callsOf('info'), callsOf('dbsize'));
+  const batches = Math.min(probes, readOnlyScripts + sized / FEWEST_KEYS_A_BATCH);
+  // A walk uses plain EVAL only where it cannot have EVAL_RO.
+  const walkCommand = readOnlyScripts > 0 ? /^(scan|eval(sha)?_ro)$/ : /^(scan|eval(sha)?)$/;
+  const timingCalls = 2 * (sized + callsOf('scan'));
+  for (const [command, { calls, seconds }] of rates) {
+    let ours = 0;
+    if (PROBE_COMMAND.test(command)) ours = (probes * PROBE_SECONDS) / seconds;
+    else if (walkCommand.test(command)) ours = batches === 0 ? 0 : (batches * PROBE_SECONDS) / seconds;
+    else if (command === 'dbsize' || command === 'cluster nodes') ours = (scrapes + 1) / calls;
+    else if (command === 'info') ours = (scrapes + timingCalls + MONITORING_INFO_CALLS) / calls;
+    if (ours < 1) rates.set(command, { calls: calls * (1 - ours), seconds: seconds * (1 - ours) });
+    else rates.delete(command);
+  }
+  return rates;
+}
+
+const COMMANDS_SHOWN = 3;
+
+/** Calls and time a second for each command, from successive readings of commandstats. */
+export class CommandHistory {
+  /** Absent until two readings are in. */
+  rates?: CommandRates;
+  /** The few that take the most time. */
+  costliest: { command: string; cores: number }[] = [];
+  private readonly calls: Rates;
+  private readonly seconds: Rates;
+  private last?: { at: number; stats: CommandRates };
+
+  constructor(windowSeconds: number) {
+    this.calls = new Rates(windowSeconds);
+    this.seconds = new Rates(windowSeconds);
+  }
+
+  record(at: number, stats: CommandRates): void {
+    const { last } = this;
+    this.last = { at, stats };
+    const wasReset = [...(last?.stats ?? [])].some(([command, { calls }]) => (stats.get(command)?.calls ?? 0) < calls);
+    if (!last || wasReset) return;
+    const used = [...stats].filter(([command, { calls }]) => calls > (last.stats.get(command)?.calls ?? 0));
+    for (const field of ['calls', 'seconds'] as const) {
+      this[field].add(
+        at,
+        at - last.at,
+        used.map(([command, now]) => [command, now[field] - (last.stats.get(command)?.[field] ?? 0)]),
+      );
+    }
+    const seconds = this.seconds.current();
+    if (seconds.size === 0) return;
+    this.rates = withoutProbes(
+      new Map(
+        [...this.calls.current()].map(([command, calls]) => [command, { calls, seconds: seconds.get(command) ?? 0 }]),
+      ),
+    );
+    this.costliest = largest(this.rates, ([, rate]) => rate.seconds, COMMANDS_SHOWN).map(([command, rate]) => ({
+      command,
+      cores: rate.seconds,
+    }));
+  }
+}

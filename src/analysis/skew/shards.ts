@@ -1,0 +1,127 @@
+// From the nodes' readings and rates to each shard's ratios.
+import { compareToPeers } from '../../model/compare.js';
+import { FULL, type Resource, RESOURCES } from '../../model/limits.js';
+import type { Counter, Measure, ShardReport } from '../../model/report.js';
+import type { Reading } from '../../redis/info.js';
+
+export interface NodeState {
+  address: string;
+  reading: Reading;
+  rates: ReadonlyMap<Counter, number>;
+}
+
+export interface ShardState {
+  shard: string;
+  primary: NodeState;
+  replicas: NodeState[];
+}
+
+export const SMALLEST_DENOMINATOR: Record<Resource, number> = {
+  memory: 2 ** 20,
+  cpu: 0.001,
+  bandwidth: 1024,
+  keys: 1,
+  commands: 1,
+  evictions: 1,
+};
+/** Clients may read from replicas, so these are those of the busiest node. */
+const OF_BUSIEST_NODE = new Set<Resource>(['cpu', 'bandwidth', 'commands']);
+/** Below this many keys, or evictions in a rate window, chance alone makes shards differ by 20%. */
+const ENOUGH_TO_COMPARE = 200;
+const FEWEST_EVICTIONS_A_SECOND = 10;
+
+export function comparedMemory({ usedMemory, replicationMemory }: Reading): number | undefined {
+  return usedMemory === undefined ? undefined : Math.max(0, usedMemory - replicationMemory);
+}
+
+/** Memory less buffers and what an empty server takes. */
+export function dataMemory(reading: Reading): number {
+  return Math.max(0, (comparedMemory(reading) ?? 0) - reading.baseMemory - (reading.clientBuffers ?? 0));
+}
+
+function valueOf(resource: Resource, { reading, rates }: NodeState): number | undefined {
+  if (resource === 'memory') return comparedMemory(reading);
+  if (resource === 'keys') return reading.keys;
+  if (resource !== 'bandwidth') return rates.get(resource === 'cpu' ? 'cpuSeconds' : resource);
+  const [bytesIn, bytesOut] = [rates.get('bytesIn'), rates.get('bytesOut')];
+  return bytesIn === undefined || bytesOut === undefined ? undefined : bytesIn + bytesOut;
+}
+
+/** What each primary's memory is a share of, where all of them have a `maxmemory`. */
+export function memorySizes(primaries: { maxMemory?: number }[]): number[] | undefined {
+  const sizes = primaries.map(({ maxMemory }) => maxMemory ?? 0);
+  return sizes.includes(0) ? undefined : sizes;
+}
+
+function measure(shards: ShardState[], resource: Resource, bySize: boolean): Map<string, Measure> {
+  const entries = shards.flatMap(({ shard, primary, replicas }) => {
+    let [node, value] = [primary, valueOf(resource, primary)];
+    if (value === undefined) return [];
+    for (const replica of OF_BUSIEST_NODE.has(resource) ? replicas : []) {
+      const candidate = valueOf(resource, replica) ?? 0;
+      if (candidate > value) [node, value] = [replica, candidate];
+    }
+    return [{ shard, node, value }];
+  });
+  const sizes = bySize ? memorySizes(entries.map(({ node }) => node.reading)) : undefined;
+  const comparisons = compareToPeers(
+    entries.map(({ value }) => value),
+    SMALLEST_DENOMINATOR[resource],
+    sizes,
+  );
+  return new Map(
+    comparisons.map(({ ratio, excess }, index) => {
+      const { shard, node, value } = entries[index] as (typeof entries)[number];
+      return [shard, { node: node.address, value, ratio, excess }];
+    }),
+  );
+}
+
+export function fullnessOf({ usedMemory, maxMemory, notCountedForEviction }: Reading): number | undefined {
+  return usedMemory !== undefined && maxMemory
+    ? Math.max(0, usedMemory - notCountedForEviction) / maxMemory
+    : undefined;
+}
+
+/** In a cache that is full on every shard memory cannot differ, but keys and evictions can. */
+function crowdingOf(shards: ShardState[], windowSeconds: number): Map<string, number> {
+  if (shards.length < 2 || !shards.every(({ primary }) => (fullnessOf(primary.reading) ?? 0) >= FULL)) return new Map();
+  const keysPerByte = ({ reading }: NodeState): number => Math.max(1, reading.keys ?? NaN) / (reading.maxMemory ?? NaN);
+  // Not the mean of the two in the middle: one shard with many small keys would make both others of three look crowded.
+  const densities = shards.map(({ primary }) => keysPerByte(primary)).sort((a, b) => a - b);
+  const usual = densities[shards.length >> 1] ?? NaN;
+  const evictions = measure(shards, 'evictions', true);
+  const fewestEvictions = Math.max(FEWEST_EVICTIONS_A_SECOND, ENOUGH_TO_COMPARE / windowSeconds);
+  return new Map(
+    shards.map(({ shard, primary }) => {
+      const { value = 0, ratio = 0 } = evictions.get(shard) ?? {};
+      const byKeys = usual * (primary.reading.maxMemory ?? 0) >= ENOUGH_TO_COMPARE ? usual / keysPerByte(primary) : 1;
+      return [shard, Math.max(byKeys || 1, value >= fewestEvictions ? ratio : 0)];
+    }),
+  );
+}
+
+/** The shards whose labels are in `filling` are neither compared nor compared with. */
+export function compareShards(
+  shards: ShardState[],
+  windowSeconds: number,
+  filling: ReadonlySet<string> = new Set(),
+): ShardReport[] {
+  const settled = shards.filter(({ shard }) => !filling.has(shard));
+  const byResource = RESOURCES.map(
+    (resource) => [resource, measure(settled, resource, resource === 'memory')] as const,
+  );
+  const crowding = crowdingOf(settled, windowSeconds);
+  return shards.map(({ shard, primary }) => {
+    const measures: ShardReport['measures'] = {};
+    for (const [resource, byShard] of byResource) if (byShard.has(shard)) measures[resource] = byShard.get(shard);
+    return {
+      shard,
+      primary: primary.address,
+      measures,
+      fullness: fullnessOf(primary.reading),
+      crowding: crowding.get(shard),
+      filling: filling.has(shard),
+    };
+  });
+}

@@ -1,0 +1,30 @@
+import { calmLimits, type Limits, SKEW_RESOURCES, type SkewResource } from '../../model/limits.js';
+import type { Finding, ShardReport } from '../../model/report.js';
+
+/** A finding before its causes are known. */
+export type Skew = Omit<Finding, 'causes' | 'search'>;
+
+function skewOf(report: ShardReport, resource: SkewResource, { threshold, floors }: Limits): Skew | undefined {
+  const { shard, crowding } = report;
+  const measure = report.measures[resource];
+  if (!measure) return undefined;
+  if (measure.ratio > threshold && measure.excess > floors[resource])
+    return { ...measure, shard, resource, crowded: false };
+  if (resource !== 'memory' || crowding === undefined || crowding <= threshold) return undefined;
+  // Whatever crowds the shard takes the room of this many bytes of ordinary keys.
+  return { ...measure, shard, resource, crowded: true, ratio: crowding, excess: measure.value * (1 - 1 / crowding) };
+}
+
+/** What is over the limits. Like an alert, a skew that `isOpen` lasts until it is calm. */
+export function findSkews(
+  shards: ShardReport[],
+  limits: Limits,
+  isOpen: (shard: string, resource: SkewResource) => boolean,
+): Skew[] {
+  const calm = calmLimits(limits);
+  return shards.flatMap((report) =>
+    SKEW_RESOURCES.flatMap(
+      (resource) => skewOf(report, resource, isOpen(report.shard, resource) ? calm : limits) ?? [],
+    ),
+  );
+}

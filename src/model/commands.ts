@@ -1,0 +1,92 @@
+// What is known of a command from its name: which arguments are keys, and what its cost depends on.
+import { createRequire } from 'node:module';
+import { getKeyIndexes, hasFlag } from '@ioredis/commands';
+import type { Key } from './keys/name.js';
+
+const TABLE = createRequire(import.meta.url)('@ioredis/commands/built/commands.json') as Record<
+  string,
+  { subcommands?: object }
+>;
+
+const words = (text: string): Set<string> => new Set(text.split(' '));
+const WHOLE_READS = words('get getex getdel getset mget hgetall hvals smembers dump');
+const PLAIN_STRING_COMMANDS = words('get getex getdel getset set setex psetex setnx append');
+const COMPANIONS = words('multi exec discard unwatch select asking ping');
+const ANY_TYPE = /^(eval|fcall|sort|dump)/;
+const WRITES_THAT_REPLY = /pop|move$|^(eval|fcall|xreadgroup|xautoclaim|xclaim)/;
+const SMALL_REPLIES = /^(exists|type|p?ttl|.*len|.*card|.*count|.*ismember|hexists|zscore|z(rev)?rank|getbit)$/;
+/** Their keys follow from how many arguments there are, which a cut line no longer shows. */
+const KEYS_NEED_ALL_ARGUMENTS = words('xread xreadgroup');
+
+const MOST_KEYS = 10_000;
+
+const isKnown = (name: string): boolean => Object.hasOwn(TABLE, name);
+const baseName = (command: string): string => command.split(' ', 1)[0] ?? '';
+
+export interface Invocation {
+  /** In lower case, with a known subcommand after a space. */
+  command: string;
+  keys: Key[];
+}
+
+/** Keeps the command and its keys, and drops every other argument. A module's command has no known keys. */
+export function toInvocation([first = '', ...args]: string[], isWhole: boolean): Invocation | undefined {
+  const name = first.toLowerCase();
+  if (!isKnown(name)) return /^[\w.-]{1,64}$/.test(name) ? { command: name, keys: [] } : undefined;
+  const subcommand = args[0]?.toLowerCase() ?? '';
+  const command = Object.hasOwn(TABLE[name]?.subcommands ?? {}, subcommand) ? `${name} ${subcommand}` : name;
+  if (!isWhole && KEYS_NEED_ALL_ARGUMENTS.has(name)) return { command, keys: [] };
+  // The library loops as far as a key count says, and any client may claim a billion. A false count names no keys.
+  const bounded = args.map((arg) => (Number(arg) > MOST_KEYS ? '0' : arg));
+  const indexes = getKeyIndexes(name, bounded);
+  const isPossible = !isWhole || indexes.every((index) => index < args.length);
+  return { command, keys: isPossible ? indexes.flatMap((index) => args[index] ?? []) : [] };
+}
+
+export function takesKeys(command: string): boolean {
+  const [name = '', ...subcommand] = command.split(' ');
+  return !isKnown(name) || hasFlag(name, 'movablekeys') || getKeyIndexes(name, [...subcommand, '', '']).length > 0;
+}
+
+export const hasSubcommands = (command: string): boolean =>
+  isKnown(command) && TABLE[command]?.subcommands !== undefined;
+
+/** The reply is the key's whole value. */
+export const readsWholeValue = (command: string): boolean => WHOLE_READS.has(command);
+
+/** Slow only because the value is large, so the key is to blame and not the command. */
+export const isPlainStringCommand = (command: string): boolean => PLAIN_STRING_COMMANDS.has(command);
+
+export function mayReplyMuch(command: string): boolean {
+  const name = baseName(command);
+  if (SMALL_REPLIES.test(name)) return false;
+  return !isKnown(name) || !hasFlag(name, 'write') || WRITES_THAT_REPLY.test(name) || readsWholeValue(name);
+}
+
+const TYPE_BY_INITIAL: Record<string, string> = {
+  h: 'hash',
+  l: 'list',
+  r: 'list',
+  s: 'set',
+  z: 'zset',
+  g: 'zset',
+  x: 'stream',
+};
+
+export function worksOn(command: string, type: string): boolean {
+  return ANY_TYPE.test(command) || (type !== 'string' && TYPE_BY_INITIAL[command.charAt(0)] === type);
+}
+
+/** It may have a value among its arguments. */
+export function mayCarryValue(command: string): boolean {
+  const name = baseName(command);
+  return !isKnown(name) || hasFlag(name, 'write') || /^(eval|fcall|s?publish)/.test(name);
+}
+
+/** Sent along with other commands, whose cost it is part of. EXEC's time even includes theirs. */
+export const isCompanion = (command: string): boolean => COMPANIONS.has(command);
+
+export function slowsWithSize(command: string): boolean {
+  const name = baseName(command);
+  return readsWholeValue(name) || !isKnown(name) || !hasFlag(name, 'fast');
+}

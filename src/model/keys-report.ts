@@ -1,0 +1,54 @@
+// What `keys` reports, from a live walk or from backups. Key names in it are still raw bytes.
+import { compareToPeers } from './compare.js';
+import type { CensusResult } from './keys/census.js';
+
+/** One node, or one backup file. */
+export interface NodeTotals {
+  /** The node's address, or the backup's path. */
+  node: string;
+  keys: number;
+  /** The sum of its keys' sizes. */
+  bytes: number;
+  /** Its bytes against the median of the others'. Absent when it has no peer. */
+  ratio?: number;
+  backup?: BackupFacts;
+}
+
+export interface BackupFacts {
+  /** Such as `Redis 7.0.15`. */
+  server?: string;
+  /** Milliseconds since the epoch. */
+  savedAt?: number;
+  /** Keys that had expired by then. They count nowhere else. */
+  expiredKeys: number;
+  /** False when the server wrote no checksum. */
+  checksummed: boolean;
+}
+
+export interface KeysReport extends CensusResult {
+  totalKeys: number;
+  totalBytes: number;
+  nodes: NodeTotals[];
+  /** The walk was interrupted, so larger keys may exist. */
+  partial: boolean;
+}
+
+const SMALLEST_DENOMINATOR = 2 ** 20;
+
+export function buildKeysReport(census: CensusResult, nodes: NodeTotals[], partial = false): KeysReport {
+  const sizes = nodes.map(({ bytes }) => Math.round(bytes));
+  // Nodes that were walked to different depths cannot be compared.
+  const comparisons = partial ? [] : compareToPeers(sizes, SMALLEST_DENOMINATOR);
+  return {
+    ...census,
+    totalKeys: Math.round(nodes.reduce((sum, { keys }) => sum + keys, 0)),
+    totalBytes: sizes.reduce((sum, bytes) => sum + bytes, 0),
+    nodes: nodes.map((node, index) => ({
+      ...node,
+      keys: Math.round(node.keys),
+      bytes: sizes[index] as number,
+      ratio: comparisons[index]?.ratio,
+    })),
+    partial,
+  };
+}

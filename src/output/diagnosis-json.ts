@@ -1,0 +1,44 @@
+import { type Cause, type ClusterReport, type Finding, silentPrimaries } from '../model/report.js';
+import { ADVICE, culpritOf } from './advice.js';
+import { toJson } from './format.js';
+import { openSlotsJson } from './open-slots.js';
+
+function causeFields(cause: Cause): object {
+  const { type, encoding, bytes, elements, db } = cause.facts ?? {};
+  const { forNow, forGood } = ADVICE[cause.cause];
+  const named = { cause: cause.cause, culprit: culpritOf(cause, 'whole'), share: cause.share };
+  return { ...named, type, encoding, bytes, elements, db, for_now: forNow, for_good: forGood };
+}
+
+function findingFields({ shard, node, resource, ratio, value, excess, crowded, search, causes }: Finding): object {
+  return {
+    shard,
+    node,
+    resource,
+    ratio,
+    value,
+    excess,
+    crowded,
+    search: search.state,
+    causes: causes.map(causeFields),
+  };
+}
+
+export function renderDiagnosisJson(report: ClusterReport): string {
+  const { name, findings, shards, nodes } = report;
+  return toJson({
+    cluster: name,
+    skewed: findings.length > 0,
+    partial: silentPrimaries(report).length > 0 || findings.some(({ search }) => search.state === 'searching'),
+    ...(report.resharding && { resharding: true }),
+    open_slots: openSlotsJson(report.openSlots ?? []),
+    findings: findings.map(findingFields),
+    shards: shards.map(({ shard, primary, filling, measures }) => ({
+      shard,
+      primary,
+      ...(filling && { filling }),
+      ...measures,
+    })),
+    nodes: nodes.map(({ address, shard, role, state, problem }) => ({ node: address, shard, role, state, problem })),
+  });
+}

@@ -1,0 +1,126 @@
+import { type Limits, SKEW_RESOURCES, type SkewResource } from '../../model/limits.js';
+import { crowded, full, saturated, skewed } from './conditions.js';
+import { BLIND, blindExpression, COVERAGE_RECORDS } from './coverage.js';
+import { describeBlind, describeShard, FINDINGS } from './description.js';
+import { type LinkBases, links } from './links.js';
+import { duration, type RecordingRule } from './promql.js';
+import { SLOT_MOVE_RECORDS } from './slot-moves.js';
+import { type Condition, easingRecord, overRecords, stepOf, STEPS, sustainedExpression, URGENT } from './sustained.js';
+
+export interface RuleOptions extends LinkBases {
+  sustainMs: number;
+  limits: Limits;
+}
+
+export interface AlertingRule {
+  alert: string;
+  expr: string;
+  for?: string;
+  labels: { severity: Severity };
+  annotations: Record<string, string>;
+}
+
+export interface RuleGroup {
+  name: string;
+  interval: string;
+  rules: (RecordingRule | AlertingRule)[];
+}
+
+type Severity = 'warning' | 'critical';
+
+interface ShardAlert {
+  alert: string;
+  severity: Severity;
+  /** Picks the causes and the dashboard. */
+  resource: SkewResource;
+  summary: string;
+  condition: Condition;
+  finding: string[];
+}
+
+const SKEW_NAMES = {
+  memory: ['Memory', 'memory'],
+  cpu: ['CPU', 'CPU'],
+  bandwidth: ['Bandwidth', 'bandwidth'],
+} as const;
+
+function shardAlerts({ limits, sustainMs }: RuleOptions): ShardAlert[] {
+  // A rate needs two scrapes: 3m by default, and still enough for scrapes every second at the shortest sustain.
+  const rateWindowMs = Math.max(sustainMs / 5, 3000);
+  return [
+    ...SKEW_RESOURCES.map((resource): ShardAlert => {
+      const [name, noun] = SKEW_NAMES[resource];
+      return {
+        alert: `RedisSkew${name}`,
+        severity: 'warning',
+        resource,
+        summary: `A Redis shard keeps using more ${noun} than its peers.`,
+        condition: skewed(resource, limits),
+        finding: FINDINGS.skew(resource),
+      };
+    }),
+    {
+      alert: 'RedisSkewCrowded',
+      severity: 'warning',
+      resource: 'memory',
+      summary: 'In a full Redis cache, one shard keeps fewer keys or evicts more than its peers.',
+      condition: crowded(limits),
+      finding: FINDINGS.crowded,
+    },
+    {
+      alert: 'RedisSkewShardFull',
+      severity: 'critical',
+      resource: 'memory',
+      summary: 'A Redis shard is out of memory while its peers have room.',
+      condition: full(rateWindowMs),
+      finding: FINDINGS.full,
+    },
+    {
+      alert: 'RedisSkewShardSaturated',
+      severity: 'critical',
+      resource: 'cpu',
+      summary: 'The main thread of a skewed Redis shard is near a full core.',
+      condition: saturated(limits),
+      finding: FINDINGS.saturated,
+    },
+  ];
+}
+
+/** One group, because each rule reads what the rules before it have just recorded. */
+export function buildRuleGroup(options: RuleOptions): RuleGroup {
+  const { sustainMs } = options;
+  const step = stepOf(sustainMs);
+  const alerts = shardAlerts(options);
+  const overRules = alerts.flatMap(({ alert, condition }) => overRecords(alert, condition));
+  const shardRules = alerts.flatMap(({ alert, severity, resource, summary, condition, finding }) => [
+    easingRecord(alert, condition),
+    {
+      alert,
+      expr: sustainedExpression(alert, sustainMs, severity === 'critical'),
+      labels: { severity },
+      annotations: {
+        summary,
+        description: describeShard(alert, resource, finding),
+        ...links(alert, resource, options),
+      },
+    },
+  ]);
+  const blind: AlertingRule = {
+    alert: BLIND,
+    expr: blindExpression(STEPS.hold * step),
+    for: duration(sustainMs * URGENT),
+    labels: { severity: 'warning' },
+    annotations: {
+      summary: 'The skew exporter, a Redis cluster or one of its primaries gives no data.',
+      description: describeBlind(),
+      ...links(BLIND, 'overview', options),
+    },
+  };
+  // Recorded series go stale after 5 minutes, so the interval stays well under that.
+  const intervalSeconds = Math.min(Math.max(Math.floor(step / 1000), 1), 120);
+  return {
+    name: 'redis-skew',
+    interval: duration(intervalSeconds * 1000),
+    rules: [...COVERAGE_RECORDS, ...overRules, ...SLOT_MOVE_RECORDS, ...shardRules, blind],
+  };
+}

@@ -1,0 +1,117 @@
+import { largest, sumOf } from '../model/compare.js';
+import type { Key } from '../model/keys/name.js';
+import { hashTagOf } from '../model/keys/slot.js';
+import type { KeyFacts, NodeEvidence, TagFacts } from '../model/report.js';
+
+const KEYS_KEPT = 32;
+const TAGS_KEPT = 16;
+const ROUNDS_KEPT = 8;
+/** A tag must be this much of the sample, and seen this often, for the sample to size it. */
+const [SMALLEST_TAG_SHARE, FEWEST_TAG_SIGHTINGS] = [0.02, 10];
+/** A quick estimate that moves by more than this means that the key has changed. */
+const UNCHANGED = 0.05;
+
+export interface KnownKey extends KeyFacts {
+  /** The server's quick estimate, which `bytes` improves on once `isCloselyMeasured`. */
+  quickBytes: number;
+  isCloselyMeasured: boolean;
+}
+
+export interface MeasuredTag extends TagFacts {
+  /** Set where its total comes from a walk over all keys, with the node's memory at that time. */
+  walked?: { at: number; usedMemory: number };
+  /** How many keys its slot had. */
+  slotKeys?: number;
+}
+
+const idOf = ({ db, key }: KeyFacts): string => `${db} ${key}`;
+
+/** What is known of one node's keys: a rolling sample, the largest keys seen, and the heaviest tags. It is bounded. */
+export class Ledger {
+  sample?: NodeEvidence['sample'];
+  /** The mean size without the sample's largest few, which say little of how many like them there are. */
+  ordinaryMean = 0;
+  /** Largest first. */
+  keys: KnownKey[] = [];
+  /** Heaviest first. */
+  readonly measuredTags = new Map<Key, MeasuredTag>();
+  private rounds: KeyFacts[][] = [];
+  private sampledTags: TagFacts[] = [];
+
+  /** A key must be larger than this to be kept. */
+  get floor(): number {
+    return this.keys[KEYS_KEPT - 1]?.bytes ?? 0;
+  }
+
+  /** Heaviest first. */
+  get tags(): TagFacts[] {
+    const estimated = this.sampledTags.filter(({ tag }) => !this.measuredTags.has(tag));
+    return largest([...this.measuredTags.values(), ...estimated], ({ bytes }) => bytes);
+  }
+
+  sampledTag(tag: Key): TagFacts | undefined {
+    return this.sampledTags.find((facts) => facts.tag === tag);
+  }
+
+  forgetSample(): void {
+    this.rounds = [];
+  }
+
+  addSample(drawn: KeyFacts[], fair: boolean, nodeKeys: number): void {
+    this.note(drawn);
+    this.rounds = drawn.length === 0 && nodeKeys === 0 ? [] : [...this.rounds, drawn].slice(-ROUNDS_KEPT);
+    const all = this.rounds.flat();
+    const sizes = Float64Array.from(all, ({ bytes }) => bytes).sort();
+    const at = (quantile: number): number => sizes[Math.ceil(quantile * sizes.length) - 1] ?? 0;
+    const mean = (some: Float64Array): number => sumOf(some, (size) => size) / (some.length || 1);
+    this.sample =
+      all.length === 0
+        ? undefined
+        : { at: performance.now(), mean: mean(sizes), p50: at(0.5), p99: at(0.99), max: at(1) };
+    this.ordinaryMean = mean(sizes.subarray(0, Math.ceil(sizes.length * (1 - SMALLEST_TAG_SHARE))));
+    const fewest = Math.max(FEWEST_TAG_SIGHTINGS, all.length * SMALLEST_TAG_SHARE);
+    const seenOften = fair ? totalsByTag(all).filter(({ keys }) => keys >= fewest) : [];
+    const scale = nodeKeys / all.length;
+    this.sampledTags = seenOften.map(({ tag, keys, bytes }) => ({ tag, keys: keys * scale, bytes: bytes * scale }));
+  }
+
+  /** Takes quick estimates. A key that was measured closely keeps that correction. */
+  note(measured: KeyFacts[]): void {
+    const known = new Map(this.keys.map((entry) => [idOf(entry), entry]));
+    const { floor } = this;
+    for (const facts of measured) {
+      const { key, db, bytes } = facts;
+      const entry = known.get(idOf(facts));
+      if (!entry) {
+        if (bytes > floor && !facts.wholeName)
+          known.set(idOf(facts), { key, db, bytes, quickBytes: bytes, isCloselyMeasured: false });
+      } else if (Math.abs(bytes / entry.quickBytes - 1) > UNCHANGED || !entry.isCloselyMeasured) {
+        const corrected = Math.round((entry.bytes * bytes) / entry.quickBytes);
+        Object.assign(entry, { bytes: corrected, quickBytes: bytes, isCloselyMeasured: false });
+      }
+    }
+    this.keys = largest(known.values(), ({ bytes }) => bytes, KEYS_KEPT);
+  }
+
+  forget(isGone: (entry: KnownKey) => boolean): void {
+    this.keys = this.keys.filter((entry) => !isGone(entry));
+  }
+
+  noteTag(facts: MeasuredTag): void {
+    this.measuredTags.set(facts.tag, facts);
+    const kept = largest(this.measuredTags.values(), ({ bytes }) => bytes, TAGS_KEPT).filter(({ keys }) => keys > 0);
+    this.measuredTags.clear();
+    for (const tag of kept) this.measuredTags.set(tag.tag, tag);
+  }
+}
+
+export function totalsByTag(keys: KeyFacts[]): TagFacts[] {
+  const totals = new Map<Key, TagFacts>();
+  for (const { key, bytes } of keys) {
+    const tag = hashTagOf(key);
+    if (tag === undefined) continue;
+    const total = totals.get(tag) ?? { tag, keys: 0, bytes: 0 };
+    totals.set(tag, { tag, keys: total.keys + 1, bytes: total.bytes + bytes });
+  }
+  return [...totals.values()];
+}
