@@ -1,13 +1,15 @@
 // What every dashboard has around its panels: variables, links and alert annotations.
 import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
-import { SKEW_RESOURCES, type SkewResource } from '../src/model/limits.js';
-import { RESOURCE_TITLES } from '../src/output/html/bars.js';
+import { byResource, RESOURCES, SKEW_RESOURCES, type SkewResource } from '../src/model/resources.js';
 import { DATASOURCE, type Panel } from './panels.js';
 import { ANY_CLUSTER, firingAlerts, ONE_CLUSTER } from './promql.js';
 
 export type BoardName = 'overview' | SkewResource;
 
-const TITLES: Record<BoardName, string> = { overview: 'Overview', ...RESOURCE_TITLES };
+const TITLES: Record<BoardName, string> = {
+  overview: 'Overview',
+  ...byResource((resource) => RESOURCES[resource].title),
+};
 const GRID_WIDTH = 24;
 /** That of Grafana 10.0. Later versions migrate from it. */
 const SCHEMA_VERSION = 38;

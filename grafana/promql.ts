@@ -1,5 +1,6 @@
 // Every query ends in an aggregation that drops `instance`, and none sums over exporters, so two count as one.
-import { DEFAULT_LIMITS, type SkewResource } from '../src/model/limits.js';
+import { DEFAULT_LIMITS } from '../src/model/limits.js';
+import type { SkewResource } from '../src/model/resources.js';
 import type { MetricName } from '../src/output/metrics/catalogue.js';
 
 export type Select = (metric: MetricName, ...matchers: string[]) => string;

@@ -1,7 +1,6 @@
 import { ScaleDistribution, ScaleDistributionConfigBuilder } from '@grafana/grafana-foundation-sdk/common';
 import { DashboardLinkBuilder } from '@grafana/grafana-foundation-sdk/dashboard';
-import { SKEW_RESOURCES, type SkewResource } from '../../src/model/limits.js';
-import { RESOURCE_TITLES } from '../../src/output/html/bars.js';
+import { RESOURCES, SKEW_RESOURCES, type SkewResource } from '../../src/model/resources.js';
 import { board, linkToBoard } from '../board.js';
 import { ratioGraph, valueMapping } from '../panels.js';
 import {
@@ -45,7 +44,7 @@ const clusters = table({
     },
     { heading: 'Worst', expr: lines(byCluster(skewedRatios(ofFleet)), `or ${ZERO}`) },
     ...SKEW_RESOURCES.map((resource) => ({
-      heading: RESOURCE_TITLES[resource],
+      heading: RESOURCES[resource].title,
       expr: worstRatio(resource),
       look: { ...RATIO_BAR, links: [linkToBoard(resource, ROW_CLUSTER)] },
     })),
@@ -117,7 +116,7 @@ const history = SKEW_RESOURCES.map((resource) => {
   return (
     ratioGraph(
       {
-        title: `${RESOURCE_TITLES[resource]}: highest ratio by cluster`,
+        title: `${RESOURCES[resource].title}: highest ratio by cluster`,
         description:
           "Each cluster's highest shard over the median of its others. Where a line crosses the dashed 20% line is when the skew began. Click a line for its shards.",
       },

@@ -1,6 +1,6 @@
 // The top of the memory, CPU and bandwidth dashboards: which shard, by how much, since when and why.
 import { BigValueColorMode } from '@grafana/grafana-foundation-sdk/common';
-import type { SkewResource } from '../../src/model/limits.js';
+import type { SkewResource } from '../../src/model/resources.js';
 import type { MetricName } from '../../src/output/metrics/catalogue.js';
 import type { Row } from '../board.js';
 import { type Panel, type PanelText, ratioGraph, stat, thresholds, type Unit } from '../panels.js';

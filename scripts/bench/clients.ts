@@ -1,4 +1,4 @@
-// What the clients of a node notice while the exporter hunts there and samples its traffic.
+// What the clients of a node notice while the exporter searches there and samples its traffic.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { median } from '../../src/model/compare.js';
 import { Exporter } from '../lab/exporter.js';
@@ -58,7 +58,12 @@ export async function benchClients(cluster: Cluster): Promise<Row[]> {
   };
   const [latency, rate] = [await changeOf(p99), await changeOf(throughput)];
   return [
-    underLimit('Clients during a hunt and a traffic sample: p99 up by', latency[1] - latency[0], 'ms', 1),
-    underLimit('Clients during a hunt and a traffic sample: throughput down by', 100 * (1 - rate[1] / rate[0]), '%', 5),
+    underLimit('Clients during a search and a traffic sample: p99 up by', latency[1] - latency[0], 'ms', 1),
+    underLimit(
+      'Clients during a search and a traffic sample: throughput down by',
+      100 * (1 - rate[1] / rate[0]),
+      '%',
+      5,
+    ),
   ];
 }

@@ -1,18 +1,18 @@
-// Prints the table for docs/performance.md. Arguments pick groups: `npm run bench -- scrapes hunts`.
+// Prints the table for docs/performance.md. Arguments pick groups: `npm run bench -- scrapes searches`.
 import { stopAll } from '../lab/process.js';
 import { benchBackups } from './backups.js';
 import { benchHarm } from './harm.js';
-import { benchDefaultBudget, benchHunts, benchLargeHunts } from './hunts.js';
 import type { Row } from './row.js';
 import { benchRules } from './rules.js';
 import { benchScrapes, benchWatching } from './scrapes.js';
+import { benchDefaultBudget, benchLargeSearches, benchSearches } from './searches.js';
 import { benchSmall } from './small.js';
 
 const GROUPS: Record<string, () => Promise<Row[]>> = {
   scrapes: benchScrapes,
   watching: benchWatching,
-  hunts: benchHunts,
-  'large-hunts': benchLargeHunts,
+  searches: benchSearches,
+  'large-searches': benchLargeSearches,
   'default-budget': benchDefaultBudget,
   harm: benchHarm,
   backups: () => benchBackups({ large: true }),

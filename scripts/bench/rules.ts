@@ -3,8 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { closeSync, openSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { RESOURCES } from '../../src/model/limits.js';
-import { RESOURCE_METRICS } from '../../src/output/rules/conditions.js';
+import { ALL_RESOURCES, RESOURCES, SKEW_RESOURCES } from '../../src/model/resources.js';
 import { RECORDED } from '../../src/output/rules/promql.js';
 import { query } from '../lab/monitoring.js';
 import { Child, freePort, scratchFolder, until } from '../lab/process.js';
@@ -23,12 +22,12 @@ function shardSeries(cluster: Record<string, string>, index: number, skewed: boo
   const primary = { ...shard, ...nodeOf(6379) };
   const ratio = skewed ? 1.7 : 1;
   const series: Series[] = [
-    ...RESOURCES.map((resource): Series => [
+    ...ALL_RESOURCES.map((resource): Series => [
       'redis_skew_ratio',
       { ...primary, resource },
       resource === 'memory' ? ratio : 0,
     ]),
-    ...Object.values(RESOURCE_METRICS).flatMap(({ value, excess }): Series[] => [
+    ...SKEW_RESOURCES.map((resource) => RESOURCES[resource].metrics).flatMap(({ value, excess }): Series[] => [
       [value, primary, ratio * 1e9],
       [excess, primary, (ratio - 1) * 1e9],
     ]),

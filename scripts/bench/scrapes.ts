@@ -124,11 +124,11 @@ export async function benchWatching(): Promise<Row[]> {
     return quantile(times, 0.95);
   };
   const idle = await spaced();
-  // An excess of many small keys has no culprit, and so keeps a hunt busy.
+  // An excess of many small keys has no culprit, and so keeps a search busy.
   const tags = Array.from({ length: 200 }, (_, n) => cluster.keyOn(0, `{${n}-`, '}'));
   await fill(cluster, 1_500_000, (n) => ['SET', `${tags[n % tags.length]}:${n}`, 'v']);
-  await exporter.scrapeUntil('a hunt', (now) => now.value('search_progress_ratio', { state: 'searching' }));
-  const hunting = await spaced();
+  await exporter.scrapeUntil('a search', (now) => now.value('search_progress_ratio', { state: 'searching' }));
+  const searching = await spaced();
   return [
     underLimit(
       'Watching 3 balanced nodes at 15 s scrapes: each node’s core',
@@ -137,7 +137,7 @@ export async function benchWatching(): Promise<Row[]> {
       0.3,
     ),
     underLimit('Watching 30 balanced nodes at 15 s scrapes: our core', 100 * ownShare, '%', 1),
-    underLimit('A scrape of 30 nodes during a hunt: slower at the 95th percentile by', hunting - idle, 'ms', 20),
-    underLimit('Peak RSS at 30 nodes during a hunt', exporter.child.memoryMiB(), 'MiB', 100),
+    underLimit('A scrape of 30 nodes during a search: slower at the 95th percentile by', searching - idle, 'ms', 20),
+    underLimit('Peak RSS at 30 nodes during a search', exporter.child.memoryMiB(), 'MiB', 100),
   ];
 }

@@ -4,8 +4,8 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Relatives } from '../../src/model/keys/masking/relatives.js';
 import { keyFromBytes, showKey } from '../../src/model/keys/name.js';
-import type { SkewResource } from '../../src/model/limits.js';
-import type { CauseName } from '../../src/model/report.js';
+import type { SkewResource } from '../../src/model/resources.js';
+import type { CauseName } from '../../src/model/subject.js';
 import {
   drive,
   driveEvenly,

@@ -1,73 +1,88 @@
-// Puts what is known of a node and its peers into the terms that causes are judged by.
+// From the evidence to the causes of an excess of memory.
 import { sumOf } from '../model/compare.js';
-import type { WatchedNode } from '../monitor/node.js';
-import { countSlots } from '../redis/cluster-nodes.js';
-import { type Scene, versus } from '../search/searched-node.js';
-import type { Holding, MemoryCase } from './causes/rule.js';
+import { type Evidence, type NodeEvidence, versus, type Versus } from '../model/evidence.js';
+import { comparedMemory, dataMemory, type Reading } from '../model/reading.js';
+import type { Cause, Holding } from '../model/subject.js';
+import { memoryCauses } from './causes/explain.js';
 import { foldTags, withoutTwins } from './causes/standouts.js';
-import { comparedMemory, dataMemory, memorySizes } from './skew/shards.js';
+import { memorySizes } from './skew/shards.js';
+import { LEAST_OVERHEAD_BYTES, MOST_OVERHEAD_BYTES, SMALLEST_HOLDING, SMALLEST_SHARE, TWIN_MARGIN } from './tuning.js';
 
-/** Smaller holdings can neither be a cause nor hide one. */
-const SMALLEST_PART = 0.02;
-/** The server's tables take up to about this much for each key beyond what MEMORY USAGE reports. */
-const MOST_OVERHEAD_BYTES = 100;
-const LEAST_OVERHEAD_BYTES = 8;
-
-const keysOf = ({ prober }: WatchedNode): number => prober.reading?.keys ?? 0;
-export const slotsOf = ({ member }: WatchedNode): number | undefined =>
-  member.cluster && countSlots(member.cluster.slots);
-
-export function dataOf({ prober: { reading } }: WatchedNode): number {
-  return reading ? dataMemory(reading) : 0;
+/** The peer that the node is compared with key by key. */
+export interface Reference {
+  peer: NodeEvidence;
+  /** All its keys were seen, so it hides no twin. */
+  isSearched: boolean;
 }
 
-function holdingsOf({ ledger }: WatchedNode, overhead: number, excess: number): Holding[] {
-  const keys = ledger.keys.map((facts) => ({ key: facts.key, amount: facts.bytes, facts }));
-  const tags = new Map(ledger.tags.map(({ tag, keys: count, bytes }) => [tag, bytes + count * overhead]));
-  return foldTags(keys, tags).filter(({ amount }) => amount >= excess * SMALLEST_PART);
+export interface MemoryDiagnosis {
+  causes: Cause[];
+  /** The largest key or tag that the peer could hold unseen. */
+  peerMayHide: number;
+  /** A key or tag was left out for that reason. */
+  isInDoubt: boolean;
+}
+
+const keysOf = ({ reading }: NodeEvidence): number => reading.keys ?? 0;
+const dataOf = ({ reading }: NodeEvidence): number => dataMemory(reading);
+const sizeOf = ({ reading }: NodeEvidence): number => reading.maxMemory ?? 0;
+const memoryOf = ({ reading }: NodeEvidence): number => comparedMemory(reading) ?? 0;
+
+function holdingsOf({ keys, tags }: NodeEvidence, overhead: number, excess: number): Holding[] {
+  return foldTags(
+    keys.map((facts) => ({ key: facts.key, amount: facts.bytes, facts })),
+    new Map(tags.map(({ tag, keys: count, bytes }) => [tag, bytes + count * overhead])),
+  ).filter(({ amount }) => amount >= excess * SMALLEST_HOLDING);
 }
 
 /** The memory that neither the node's ordinary keys nor its known large ones account for. */
-export function unseenBytes(node: WatchedNode): number {
-  const { ledger } = node;
-  const beyondOrdinary = (bytes: number, keys: number): number => Math.max(0, bytes - keys * ledger.ordinaryMean);
+function unseenBytes(node: NodeEvidence): number {
+  const beyondOrdinary = (bytes: number, keys: number): number => Math.max(0, bytes - keys * node.ordinaryKeyBytes);
   const known = Math.max(
-    sumOf(ledger.keys, ({ bytes }) => beyondOrdinary(bytes, 1)),
-    sumOf(ledger.tags, ({ bytes, keys }) => beyondOrdinary(bytes, keys)),
+    sumOf(node.keys, ({ bytes }) => beyondOrdinary(bytes, 1)),
+    sumOf(node.tags, ({ bytes, keys }) => beyondOrdinary(bytes, keys)),
   );
-  return dataOf(node) - keysOf(node) * (ledger.ordinaryMean + LEAST_OVERHEAD_BYTES) - known;
+  return dataOf(node) - keysOf(node) * (node.ordinaryKeyBytes + LEAST_OVERHEAD_BYTES) - known;
 }
 
 /** The peer in the middle, or the emptier of the two there. What it holds too is not what sets the node apart. */
-export function referencePeer({ peers }: Scene): WatchedNode | undefined {
-  return peers.toSorted((a, b) => dataOf(a) - dataOf(b))[Math.floor((peers.length - 1) / 2)];
+export function referencePeer<Peer extends { reading: Reading }>(peers: Peer[]): Peer | undefined {
+  return peers.toSorted((a, b) => dataMemory(a.reading) - dataMemory(b.reading))[Math.floor((peers.length - 1) / 2)];
 }
-
-const sizeOf = ({ prober }: WatchedNode): number => prober.reading?.maxMemory ?? 0;
-const memoryOf = ({ prober: { reading } }: WatchedNode): number => (reading && comparedMemory(reading)) ?? 0;
 
 /** Whether the excess was measured against the peers' share of `maxmemory`, and not against their bytes. */
-function isJudgedBySize(scene: Scene): boolean {
-  const { node, peers, skew } = scene;
-  if (!memorySizes([node, ...peers].flatMap(({ prober }) => prober.reading ?? []))) return false;
-  const byShare = versus(scene, (other) => memoryOf(other) / sizeOf(other)).peers * sizeOf(node);
-  return skew.crowded || byShare > versus(scene, memoryOf).peers;
+function isJudgedBySize(evidence: Evidence): boolean {
+  const { node, peers, skew } = evidence;
+  if (!memorySizes([node, ...peers].map(({ reading }) => reading))) return false;
+  const byShare = versus(evidence, (other) => memoryOf(other) / sizeOf(other)).peers * sizeOf(node);
+  return skew.crowded || byShare > versus(evidence, memoryOf).peers;
 }
 
-export function memoryCase(scene: Scene, reference: WatchedNode): MemoryCase {
-  const { node, skew } = scene;
-  const bySize = isJudgedBySize(scene);
-  const scaled = (figure: (other: WatchedNode) => number | undefined): ReturnType<typeof versus> =>
-    versus(scene, (other) => (figure(other) ?? 0) * (bySize ? sizeOf(node) / sizeOf(other) : 1));
-  const overhead = LEAST_OVERHEAD_BYTES + Math.max(0, unseenBytes(reference) / (keysOf(reference) || Infinity));
-  const [own = [], theirs = []] = [node, reference].map((holder) =>
-    holdingsOf(holder, overhead <= MOST_OVERHEAD_BYTES ? overhead : LEAST_OVERHEAD_BYTES, skew.excess),
+/** A key or tag is named only once the peer is known not to hide its like. */
+export function explainMemory(evidence: Evidence, { peer, isSearched }: Reference): MemoryDiagnosis {
+  const {
+    node,
+    skew: { excess },
+  } = evidence;
+  const bySize = isJudgedBySize(evidence);
+  const scaled = (figure: (other: NodeEvidence) => number | undefined): Versus =>
+    versus(evidence, (other) => (figure(other) ?? 0) * (bySize ? sizeOf(node) / sizeOf(other) : 1));
+  const overhead = LEAST_OVERHEAD_BYTES + Math.max(0, unseenBytes(peer) / (keysOf(peer) || Infinity));
+  const [own = [], theirs = []] = [node, peer].map((holder) =>
+    holdingsOf(holder, overhead <= MOST_OVERHEAD_BYTES ? overhead : LEAST_OVERHEAD_BYTES, excess),
   );
-  return {
-    standouts: withoutTwins(own, theirs),
+  const peerMayHide = isSearched ? 0 : TWIN_MARGIN * unseenBytes(peer);
+  const weighty = withoutTwins(own, theirs).filter(({ amount }) => amount >= excess * SMALLEST_SHARE);
+  const standouts = weighty.filter(({ amount }) => amount > peerMayHide);
+  const figures = {
     data: scaled(dataOf),
     keys: scaled(keysOf),
-    slots: scaled(slotsOf),
-    clientBuffers: scaled(({ prober }) => prober.reading?.clientBuffers),
+    slots: scaled(({ slots }) => slots),
+    clientBuffers: scaled(({ reading }) => reading.clientBuffers),
+  };
+  return {
+    causes: memoryCauses({ ...figures, standouts }, excess),
+    peerMayHide,
+    isInDoubt: standouts.length < weighty.length,
   };
 }

@@ -1,8 +1,9 @@
 // Flags that several commands share. This file loads for `--help`, so it imports nothing heavy.
-import { InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration, parseSize } from '../config/units.js';
 import { messageOf, UserError } from '../model/errors.js';
 import { DEFAULT_LIMITS, type Limits } from '../model/limits.js';
+import { byResource, RESOURCES, SKEW_RESOURCES, type SkewResource } from '../model/resources.js';
 
 /** A flag whose text is parsed, and whose default is written as a user would write it. */
 export function flag<T>(flags: string, description: string, parse: (text: string) => T, fallback?: string): Option {
@@ -44,12 +45,7 @@ export function durationBetween(shortest: string, longest: string): (text: strin
   };
 }
 
-export interface LimitFlags {
-  threshold: number;
-  'floor.memory': number;
-  'floor.cpu': number;
-  'floor.bandwidth': number;
-}
+export type LimitFlags = Record<'threshold' | `floor.${SkewResource}`, number>;
 
 export function thresholdFlag(): Option {
   const aboveOne = numberWhere((value) => value > 1, 'a ratio above 1, such as 1.2 for 20%');
@@ -61,26 +57,22 @@ export function thresholdFlag(): Option {
   );
 }
 
-export function limitFlags(): Option[] {
-  const { memory, cpu, bandwidth } = DEFAULT_LIMITS.floors;
+function floorFlag(resource: SkewResource): Option {
+  const { noun, unit, floor } = RESOURCES[resource];
+  const description = `the smallest ${noun} excess${unit === 'bytesPerSecond' ? ' a second' : ''} that counts`;
+  if (unit !== 'cores') return flag(`--floor.${resource} <size>`, description, parseSize, `${floor / 2 ** 20}MiB`);
   const cores = numberWhere((value) => value >= 0, 'a number of cores, such as 0.05');
-  return [
-    thresholdFlag(),
-    flag('--floor.memory <size>', 'the smallest memory excess that counts', parseSize, `${memory / 2 ** 20}MiB`),
-    flag('--floor.cpu <cores>', 'the smallest CPU excess that counts', cores, `${cpu}`),
-    flag(
-      '--floor.bandwidth <size>',
-      'the smallest bandwidth excess a second that counts',
-      parseSize,
-      `${bandwidth / 2 ** 20}MiB`,
-    ),
-  ];
+  return flag(`--floor.${resource} <cores>`, description, cores, `${floor}`);
 }
 
+export const limitFlags = (): Option[] => [thresholdFlag(), ...SKEW_RESOURCES.map(floorFlag)];
+
 export function limitsFrom(flags: LimitFlags): Limits {
-  const floors = { memory: flags['floor.memory'], cpu: flags['floor.cpu'], bandwidth: flags['floor.bandwidth'] };
-  return { threshold: flags.threshold, floors };
+  return { threshold: flags.threshold, floors: byResource((resource) => flags[`floor.${resource}`]) };
 }
+
+export const withOptions = (command: Command, options: Option[]): Command =>
+  options.reduce((built, option) => built.addOption(option), command);
 
 export interface ConnectionFlags {
   'config.file'?: string;

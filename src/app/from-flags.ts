@@ -1,5 +1,6 @@
-import { type Address, formatAddress, parseServerUrls } from '../config/address.js';
-import { type Access, type ClusterConfig, endpointsOf } from '../config/cluster.js';
+import { parseServerUrls } from '../config/address.js';
+import { type ClusterConfig, endpointsOf } from '../config/cluster.js';
+import { type Access, type Address, formatAddress } from '../model/address.js';
 import { UserError } from '../model/errors.js';
 import type { ConnectionFlags } from './flags.js';
 

@@ -1,7 +1,6 @@
 import type { Writable } from 'node:stream';
 import { type Logger, pino } from 'pino';
-
-export type Log = Pick<Logger, 'debug' | 'info' | 'warn' | 'error'>;
+import type { Log } from '../model/log.js';
 
 // Only sentences are logged, never error objects: those of a Redis client can carry a command's arguments.
 const levelAsWord = { level: (level: string): object => ({ level }) };

@@ -1,50 +1,41 @@
-import type { ClusterReport, ShardReport } from '../model/report.js';
-import type { Roster } from '../monitor/roster.js';
+import type { KeyNameStyle } from '../model/keys/name.js';
+import type { Log } from '../model/log.js';
+import type { ClusterReport, Finding, ShardReport } from '../model/report.js';
+import type { Listener } from '../monitor/watcher.js';
+import { culpritOf } from '../output/culprit.js';
 import { describeFilling } from '../output/filling.js';
-import type { Log } from './log.js';
+import { describeCause, describeFinding } from '../output/sentences.js';
 
-const EXAMPLES_SHOWN = 3;
+const idOf = ({ node, resource }: Finding): string => `${node} ${resource}`;
 
-/** Why nodes that the seed lists have never been reached, with the map that would fix it. */
-export function unreachableAdvice(roster: Roster): string | undefined {
-  const announced = [...roster.nodes.values()].filter(({ member }) => member.cluster && member.shard !== undefined);
-  const lost = announced.filter(({ isUnreachable }) => isUnreachable).map(({ member }) => member.address);
-  // One node that is down is just that. Behind NAT, no announced address works but perhaps the seed's.
-  if (lost.length === 0 || lost.length < Math.max(announced.length - 1, Math.min(2, announced.length)))
-    return undefined;
-  const entries = lost.slice(0, EXAMPLES_SHOWN).map((address) => `"${address}": "HOST:PORT"`);
-  const more = lost.length > EXAMPLES_SHOWN ? ', ...' : '';
-  return (
-    `The cluster announces ${lost.length} addresses that cannot be reached from here. If they lie behind NAT or a port ` +
-    `forward, give the address to dial for each in a config file: address_map: { ${entries.join(', ')}${more} }`
-  );
-}
-
-/** Why no primary gives data. */
-export function clusterProblem(roster: Roster): string {
-  const failing = [...roster.nodes.values()].find(({ problem }) => problem);
-  const ofNode = failing && `Cannot use ${failing.member.address}: ${failing.problem?.message}.`;
-  const otherwise =
-    roster.members.length > 0
-      ? 'Every primary is still loading its data.'
-      : 'No seed has answered yet. Check the address.';
-  return roster.problem ?? unreachableAdvice(roster) ?? ofNode ?? otherwise;
-}
-
-/** Logs a problem when it begins and when it ends, however often the cluster is read meanwhile. */
-export class HealthLog {
+/** Logs what is new in a cluster, once, however often it is read meanwhile. */
+export class News implements Listener {
   private open = new Map<string, string>();
   private wasUp = false;
   /** The primaries of the shards that are filling. */
   private filling = new Set<string>();
 
-  constructor(private readonly log: Log) {}
+  /** For each open search, its leading cause. */
+  private leading = new Map<string, string>();
 
-  update({ up, problem, nodes, shards }: ClusterReport, roster: Roster): void {
-    // The first attempt has not ended yet.
-    if (!up && roster.members.length === 0 && roster.problem === undefined) return;
+  constructor(
+    private readonly log: Log,
+    private readonly keyNames: KeyNameStyle,
+  ) {}
+
+  onFinding(finding: Finding): void {
+    const [top] = finding.causes;
+    const news = top && `${top.cause} ${culpritOf(top, 'whole')}`;
+    if (!top || !news || news === this.leading.get(idOf(finding))) return;
+    this.leading.set(idOf(finding), news);
+    this.log.info(`${describeFinding(finding)} ${describeCause(top, this.keyNames, finding.names)}`);
+  }
+
+  onReport({ up, problem, unreachable, nodes, shards, findings }: ClusterReport): void {
+    const open = new Set(findings.map(idOf));
+    this.leading = new Map([...this.leading].filter(([id]) => open.has(id)));
     const now = new Map<string, string>();
-    const advice = up ? unreachableAdvice(roster) : problem;
+    const advice = up ? unreachable : problem;
     if (advice !== undefined) now.set('cluster', advice);
     for (const { address, state, problem: reason } of advice === undefined ? nodes : []) {
       if (state !== 'up') now.set(address, `Cannot use ${address}: ${reason}.`);

@@ -1,10 +1,6 @@
 // No message here repeats the text that it was given, since a URL may hold a password.
+import { type Address, parseAddress } from '../model/address.js';
 import { UserError } from '../model/errors.js';
-
-export interface Address {
-  host: string;
-  port: number;
-}
 
 export interface ServerUrl extends Address {
   /** Absent where no scheme says. */
@@ -14,18 +10,6 @@ export interface ServerUrl extends Address {
 }
 
 const DEFAULT_PORT = 6379;
-
-export const formatAddress = ({ host, port }: Address): string =>
-  host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
-
-export function parseAddress(text: string, { defaultPort = NaN, lowestPort = 1 } = {}): Address {
-  const [, ipv6, name, digits] = /^(?:\[([\da-f:.]+(?:%\w+)?)\]|([\w.-]+))(?::(\d{1,5}))?$/i.exec(text.trim()) ?? [];
-  const [host, port] = [ipv6 ?? name, Number(digits ?? defaultPort)];
-  if (host === undefined || !(port >= lowestPort && port <= 65_535)) {
-    throw new UserError('Write an address as host:port, with a port from 1 to 65535 and an IPv6 host in brackets.');
-  }
-  return { host: host.toLowerCase(), port };
-}
 
 function decodeCredential(text: string | undefined): string | undefined {
   try {

@@ -1,34 +1,11 @@
 // What flags and the config file both come down to.
 import { readFileSync, statSync } from 'node:fs';
 import { createSecureContext, type SecureContext } from 'node:tls';
+import { type Access, type Address, type Endpoint, formatAddress, MAX_NODES, type TlsFiles } from '../model/address.js';
 import { messageOf, UserError } from '../model/errors.js';
-import { type Address, formatAddress, type ServerUrl } from './address.js';
+import type { ServerUrl } from './address.js';
 
-export const MAX_NODES = 2000;
 const MAX_FILE_BYTES = 1024 * 1024;
-
-export interface TlsFiles {
-  caFile?: string;
-  certFile?: string;
-  keyFile?: string;
-  serverName?: string;
-}
-
-export interface Access {
-  username?: string;
-  password?: string;
-  passwordFile?: string;
-  /** Present where the connection uses TLS. */
-  tls?: TlsFiles;
-}
-
-export interface Endpoint extends Address {
-  access: Access;
-  /** Dialled when `host` cannot be reached. */
-  fallbackHost?: string;
-  /** Names besides `host` that the server's certificate may carry. */
-  aliases?: string[];
-}
 
 export interface ClusterConfig {
   name: string;

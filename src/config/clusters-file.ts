@@ -1,8 +1,9 @@
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
+import { type Access, type Address, formatAddress, parseAddress } from '../model/address.js';
 import { UserError } from '../model/errors.js';
-import { type Address, formatAddress, parseAddress, parseServerUrl } from './address.js';
-import { type Access, type ClusterConfig, endpointsOf } from './cluster.js';
+import { parseServerUrl } from './address.js';
+import { type ClusterConfig, endpointsOf } from './cluster.js';
 import { filledText, located, mapping, readYamlFile } from './yaml-file.js';
 
 const MAX_CLUSTERS = 500;

@@ -1,6 +1,7 @@
-// What `keys` reports, from a live walk or from backups. Key names in it are still raw bytes.
+// What `keys` reports, from a live scan or from backups. Key names in it are still raw bytes.
 import { compareToPeers } from './compare.js';
 import type { CensusResult } from './keys/census.js';
+import { RESOURCES } from './resources.js';
 
 /** One node, or one backup file. */
 export interface NodeTotals {
@@ -29,16 +30,14 @@ export interface KeysReport extends CensusResult {
   totalKeys: number;
   totalBytes: number;
   nodes: NodeTotals[];
-  /** The walk was interrupted, so larger keys may exist. */
+  /** The scan was interrupted, so larger keys may exist. */
   partial: boolean;
 }
 
-const SMALLEST_DENOMINATOR = 2 ** 20;
-
 export function buildKeysReport(census: CensusResult, nodes: NodeTotals[], partial = false): KeysReport {
   const sizes = nodes.map(({ bytes }) => Math.round(bytes));
-  // Nodes that were walked to different depths cannot be compared.
-  const comparisons = partial ? [] : compareToPeers(sizes, SMALLEST_DENOMINATOR);
+  // Nodes that were scanned to different depths cannot be compared.
+  const comparisons = partial ? [] : compareToPeers(sizes, RESOURCES.memory.smallestDenominator);
   return {
     ...census,
     totalKeys: Math.round(nodes.reduce((sum, { keys }) => sum + keys, 0)),

@@ -1,16 +1,21 @@
 // The one plain report that metrics, text, JSON and HTML are all made from. Keys in it are still raw bytes.
-import type { WholeName } from './keys/long-names.js';
 import type { Key, NameContext } from './keys/name.js';
-import type { Resource, SkewResource } from './limits.js';
 import type { OpenSlot } from './plan.js';
+import type { Counter } from './reading.js';
+import type { Resource, SkewResource } from './resources.js';
+import type { Cause, KeyFacts, TagFacts } from './subject.js';
 
 export interface ClusterReport {
   name: string;
   up: boolean;
   /** Why the cluster is down, and the fix. */
   problem?: string;
+  /** Why nodes that the cluster lists have never been reached, and the fix. */
+  unreachable?: string;
+  /** How often the exporter has met a fault of its own here. */
+  faults: number;
   resharding: boolean;
-  /** Milliseconds since the epoch. Every other time here is on the monotonic clock. */
+  /** Milliseconds since the epoch. */
   readAt: number;
   threshold: number;
   nodes: NodeReport[];
@@ -40,13 +45,13 @@ export interface NodeReport {
   totals: Partial<Record<Counter, number>>;
   /** What the names of its keys are masked with. */
   names?: NameContext;
-  evidence: NodeEvidence;
+  details: NodeDetails;
 }
 
-export type Counter = 'cpuSeconds' | 'bytesIn' | 'bytesOut' | 'commands' | 'evictions' | 'oomErrors';
+export type SampledSizes = Record<'mean' | 'p50' | 'p99' | 'max', number>;
 
-export interface NodeEvidence {
-  sample?: { at: number; mean: number; p50: number; p99: number; max: number };
+export interface NodeDetails {
+  sample?: SampledSizes & { ageSeconds: number };
   /** Each list holds a few entries, largest first. */
   largestKeys: KeyFacts[];
   hashTags: TagFacts[];
@@ -54,27 +59,6 @@ export interface NodeEvidence {
   commands: { command: string; cores: number }[];
   /** Whether the server permits each probe that was tried. */
   probes: Record<string, boolean>;
-}
-
-export interface KeyFacts {
-  key: Key;
-  bytes: number;
-  db: number;
-  type?: string;
-  encoding?: string;
-  /** For a string, its length. */
-  elements?: number;
-  /** Absent for a key that does not expire. */
-  ttlMs?: number;
-  /** Set where the name was too long to fetch or keep. `key` is then a short form, which no server knows. */
-  wholeName?: WholeName;
-}
-
-export interface TagFacts {
-  /** With its braces. */
-  tag: Key;
-  keys: number;
-  bytes: number;
 }
 
 export interface HotKey {
@@ -105,37 +89,29 @@ export interface ShardReport {
   filling?: boolean;
 }
 
-export type CauseName =
-  'big_key' | 'hash_tag' | 'hot_key' | 'expensive_command' | 'uneven_slots' | 'client_buffers' | 'unexplained';
-
-export interface Cause {
-  cause: CauseName;
-  /** How much of the excess it explains, from 0 to 1. */
-  share: number;
-  command?: string;
-  key?: Key;
-  tag?: Key;
-  /** What is known of `key`. */
-  facts?: KeyFacts;
-}
-
-export interface Search {
-  /** `limited`: it ended with the excess unexplained, and a probe that might have helped was not available. */
-  state: 'searching' | 'finished' | 'limited';
+export interface SearchStatus {
+  /**
+   * The last two have ended with the excess unexplained. `limited`: a probe that might have helped was not available.
+   * `failed`: the exporter met a fault of its own.
+   */
+  state: 'searching' | 'finished' | 'limited' | 'failed';
   /** From 0 to 1. */
   progress: number;
-  /** When evidence last came in. */
-  updatedAt: number;
+  /** Since evidence last came in. */
+  ageSeconds: number;
 }
 
-export interface Finding extends Measure {
+export interface Skew extends Measure {
   shard: string;
   resource: SkewResource;
   /** Every shard is full, so `ratio` is the shard's crowding and `excess` the bytes that it displaces. */
   crowded: boolean;
+}
+
+export interface Finding extends Skew {
   /** Largest share first. */
   causes: Cause[];
-  search: Search;
+  search: SearchStatus;
   /** Those of its node. */
   names?: NameContext;
 }

@@ -1,5 +1,7 @@
-import type { KeyNameStyle } from './keys/name.js';
+import type { Clock } from './clock.js';
+import { Faults } from './faults.js';
 import type { Limits } from './limits.js';
+import type { Log } from './log.js';
 
 export interface Settings {
   limits: Limits;
@@ -9,6 +11,12 @@ export interface Settings {
   /** The share of a node's core that probes may use. */
   budget: number;
   trafficSampling: boolean;
-  /** For the log. */
-  keyNames: KeyNameStyle;
+}
+
+/** What all parts of one cluster's watch share. */
+export interface Context {
+  settings: Settings;
+  clock: Clock;
+  log: Log;
+  faults: Faults;
 }

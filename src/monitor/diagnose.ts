@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../model/errors.js';
 import { type ClusterReport, silentPrimaries } from '../model/report.js';
 import { findOpenSlots } from './open-slots.js';
@@ -17,27 +16,28 @@ export async function diagnose(
   interrupt: AbortSignal,
   onProgress: (done: number, label: string) => void,
 ): Promise<ClusterReport> {
-  const startedAt = performance.now();
+  const { clock } = watcher.context;
+  const startedAt = clock.now();
   await watcher.sample();
-  for (let left = windowMs; left > 0 && !interrupt.aborted; left = startedAt + windowMs - performance.now()) {
+  for (let left = windowMs; left > 0 && !interrupt.aborted; left = startedAt + windowMs - clock.now()) {
     onProgress(1 - left / windowMs, 'Measuring');
-    await sleep(Math.min(left, 2 * POLL_MS));
+    await clock.sleep(Math.min(left, 2 * POLL_MS));
   }
   if (interrupt.aborted)
     throw new UserError('Interrupted while measuring, so there is no result. A shorter --window is quicker.');
   let closing = await watcher.read();
   // The shard that is too busy to answer may be the very one that is skewed.
   for (let retries = 0; retries < RETRIES && !isComplete(closing); retries++)
-    closing = await sleep(RETRY_MS).then(() => watcher.read());
+    closing = await clock.sleep(RETRY_MS).then(() => watcher.read());
   if (closing.problem !== undefined) throw new UserError(closing.problem);
   const [openSlots] = await Promise.all([findOpenSlots(watcher.roster), watcher.sample()]);
-  // No further reading is taken, so the search's own load cannot show up as skew.
-  watcher.investigate();
+  // No further ratios are taken, so the search's own load cannot show up as skew.
+  watcher.search();
   for (;;) {
     const report = watcher.report();
     const open = report.findings.filter(({ search }) => search.state === 'searching');
     if (open.length === 0 || interrupt.aborted) return { ...report, openSlots };
     onProgress(Math.min(...open.map(({ search }) => search.progress)), 'Looking for the cause');
-    await sleep(POLL_MS);
+    await clock.sleep(POLL_MS);
   }
 }

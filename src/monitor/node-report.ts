@@ -1,43 +1,45 @@
-import type { HotKey, NodeEvidence, NodeReport } from '../model/report.js';
+import { countSlots } from '../model/keys/slot.js';
+import type { NodeDetails, NodeReport } from '../model/report.js';
+import { factsOf, keyOf, tagOf } from '../model/subject.js';
 import { LARGE_KEY_BYTES } from '../probes/slow-keys.js';
-import { countSlots } from '../redis/cluster-nodes.js';
 import type { Member } from '../redis/topology.js';
-import { KEYS_SHOWN } from '../search/measure.js';
-import type { Investigation } from '../search/search.js';
 import type { WatchedNode } from './node.js';
+import { KEYS_SHOWN } from './routine.js';
+import { Searches } from './searches.js';
 
 const TAGS_SHOWN = 3;
 
-const NO_EVIDENCE: NodeEvidence = { largestKeys: [], hashTags: [], hotKeys: [], commands: [], probes: {} };
+const NO_DETAILS: NodeDetails = { largestKeys: [], hashTags: [], hotKeys: [], commands: [], probes: {} };
 
-function evidenceOf({ ledger, commands, prober }: WatchedNode, investigations: Investigation[]): NodeEvidence {
-  const causes = investigations.flatMap(({ finding }) => finding.causes);
+function detailsOf({ address, ledger, commands, gate }: WatchedNode, searches: Searches['current']): NodeDetails {
+  const own = searches.filter(({ finding }) => finding.node === address);
+  const causes = own.flatMap(({ finding }) => finding.causes);
   // A name may be personal, and small keys come and go. So only culprits and what is large are named.
   const isShown = (bytes: number, rank: number, most: number): boolean => rank < most && bytes >= LARGE_KEY_BYTES;
-  const hotKeys = new Map<string, HotKey>();
-  for (const hot of investigations.flatMap((investigation) => investigation.hotKeys))
-    if (causes.some(({ key }) => key === hot.key)) hotKeys.set(`${hot.command} ${hot.key}`, hot);
+  const hotKeys = own
+    .flatMap((search) => search.hotKeys)
+    .filter(({ key }) => causes.some((cause) => keyOf(cause) === key));
   return {
-    sample: ledger.sample,
+    sample: ledger.sample && { ...ledger.sample, ageSeconds: (gate.clock.now() - ledger.sampledAt) / 1000 },
     largestKeys: ledger.keys.filter(
-      (facts, rank) => isShown(facts.bytes, rank, KEYS_SHOWN) || causes.some((cause) => cause.facts === facts),
+      (facts, rank) => isShown(facts.bytes, rank, KEYS_SHOWN) || causes.some((cause) => factsOf(cause) === facts),
     ),
     hashTags: ledger.tags.filter(
-      ({ tag, bytes }, rank) => isShown(bytes, rank, TAGS_SHOWN) || causes.some((cause) => cause.tag === tag),
+      ({ tag, bytes }, rank) => isShown(bytes, rank, TAGS_SHOWN) || causes.some((cause) => tagOf(cause) === tag),
     ),
-    hotKeys: [...hotKeys.values()],
+    hotKeys: [...new Map(hotKeys.map((hot) => [`${hot.command} ${hot.key}`, hot])).values()],
     commands: commands.costliest,
-    probes: prober.permissions.permitted,
+    probes: gate.permissions.permitted,
   };
 }
 
 export function reportNode(
   { address, shard, role, cluster }: Member,
   node: WatchedNode | undefined,
-  investigations: Investigation[],
+  searches: Searches['current'],
 ): NodeReport {
   const slots = cluster && countSlots(cluster.slots);
-  const reading = node?.reading;
+  const reading = node?.answers ? node.reading : undefined;
   if (!node || !reading || reading.loading) {
     const otherwise = node
       ? 'it has not answered yet'
@@ -53,14 +55,10 @@ export function reportNode(
       state: reading ? 'loading' : 'down',
       problem,
       totals: {},
-      evidence: NO_EVIDENCE,
+      details: NO_DETAILS,
     };
   }
   const { version, maxmemoryPolicy, usedMemory, maxMemory, keys } = reading;
-  const evidence = evidenceOf(
-    node,
-    investigations.filter(({ scene }) => scene.node === node),
-  );
   return {
     address,
     shard,
@@ -74,6 +72,6 @@ export function reportNode(
     keys,
     totals: node.counters.totals,
     names: node.names,
-    evidence,
+    details: detailsOf(node, searches),
   };
 }

@@ -1,36 +1,27 @@
 import { randomUUID } from 'node:crypto';
-import { CommandHistory } from '../analysis/skew/command-rates.js';
-import { hasRestarted, NodeCounters } from '../analysis/skew/counters.js';
-import type { NodeState } from '../analysis/skew/shards.js';
-import type { Endpoint } from '../config/cluster.js';
-import { MONOTONIC } from '../model/clock.js';
-import { messageOf } from '../model/errors.js';
-import type { Relatives } from '../model/keys/masking/relatives.js';
+import type { Endpoint } from '../model/address.js';
+import { UserError } from '../model/errors.js';
+import { Relatives } from '../model/keys/masking/relatives.js';
 import type { NameContext } from '../model/keys/name.js';
-import type { Settings } from '../model/settings.js';
+import type { NodeState, Reading } from '../model/reading.js';
+import type { Context } from '../model/settings.js';
 import { Gate } from '../probes/gate.js';
 import type { OnRefusal } from '../probes/permissions.js';
-import { Sampler } from '../probes/sample.js';
-import { TrafficWatch } from '../probes/traffic-watch.js';
-import type { Reading } from '../redis/info.js';
 import { NodeLink } from '../redis/link.js';
 import { noAnswer, Unreachable } from '../redis/problems.js';
+import type { Usage } from '../redis/session.js';
 import type { Member } from '../redis/topology.js';
 import { Ledger } from '../search/ledger.js';
+import { SearchedNode } from '../search/searched-node.js';
+import { Routine } from './routine.js';
 
 const NEAR_FULL_CORE = 0.8;
 
-/** One node: its connections, its last reading, and what has been learnt of it. */
-export class WatchedNode {
+/** A member of a cluster: whether it answers, and its readings over time. */
+export class WatchedNode extends SearchedNode {
   readonly link: NodeLink;
-  readonly prober: Gate;
-  readonly traffic: TrafficWatch;
-  readonly sampler: Sampler;
-  readonly counters: NodeCounters;
-  readonly commands: CommandHistory;
-  ledger = new Ledger();
-  /** Absent while the node does not answer. */
-  reading?: Reading;
+  readonly routine: Routine;
+  /** Why it did not answer last time. */
   problem?: Error;
   hasEverAnswered = false;
   private current: Member;
@@ -40,17 +31,14 @@ export class WatchedNode {
   constructor(
     member: Member,
     readonly endpoint: Endpoint,
-    settings: Settings,
-    readonly relatives: Relatives,
+    private readonly context: Context,
+    relatives: Relatives,
     onRefusal: OnRefusal,
   ) {
-    this.current = member;
-    this.link = new NodeLink(endpoint, member, settings.timeoutMs);
-    this.prober = new Gate(this.link, settings.budget, MONOTONIC, onRefusal);
-    this.traffic = new TrafficWatch(this.prober, settings.rateWindowMs);
-    this.sampler = new Sampler(this.prober);
-    this.counters = new NodeCounters(settings.rateWindowMs / 1000);
-    this.commands = new CommandHistory(settings.rateWindowMs / 1000);
+    const { settings, clock } = context;
+    const link = new NodeLink(endpoint, member, settings.timeoutMs, clock);
+    super(member.address, new Gate(link, settings.budget, clock, onRefusal), relatives, settings);
+    [this.link, this.routine, this.current] = [link, new Routine(this, context), member];
     this.member = member;
   }
 
@@ -60,20 +48,23 @@ export class WatchedNode {
 
   set member(member: Member) {
     this.current = member;
-    this.prober.slots = member.cluster?.slots;
+    this.gate.slots = member.cluster?.slots;
+  }
+
+  /** Whether its reading is current. */
+  get answers(): boolean {
+    return this.hasEverAnswered && !this.problem;
   }
 
   /** Absent while the node is down or loading. */
   get state(): NodeState | undefined {
-    const { reading } = this;
-    return reading && !reading.loading
-      ? { address: this.member.address, reading, rates: this.counters.rates }
-      : undefined;
+    const { address, reading } = this;
+    return this.answers && !reading.loading ? { address, reading, rates: this.counters.rates } : undefined;
   }
 
   /** The secret is one that the other exporter of a pair sees too, and that no metric shows. */
   get names(): NameContext {
-    const { runId, replicationId } = this.prober.reading ?? {};
+    const { runId, replicationId } = this.reading;
     return { secret: this.member.cluster?.id ?? runId ?? replicationId ?? this.ownSecret, relatives: this.relatives };
   }
 
@@ -86,31 +77,25 @@ export class WatchedNode {
     this.pending ??= this.link
       .read()
       .then(({ reading, own }) => this.record(reading, own))
-      .catch((error: unknown) => this.markDown(error instanceof Error ? error : new Error(messageOf(error))))
+      .catch((error: unknown) => {
+        if (!(error instanceof UserError)) this.context.faults.note(`Reading ${this.address}`, error);
+        this.problem =
+          error instanceof UserError ? error : new Error('the exporter met a fault of its own; see its log');
+      })
       .finally(() => (this.pending = undefined));
     return this.pending;
   }
 
   markLate(): void {
     // A slow attempt to reconnect says less than the failure that led to it.
-    this.markDown(this.problem ?? noAnswer());
+    this.problem ??= noAnswer();
   }
 
-  markDown(problem: Error): void {
-    this.reading = undefined;
-    this.problem = problem;
-  }
-
-  close(): Promise<void> {
-    return this.prober.close();
-  }
-
-  private record(reading: Reading, own: NodeLink['usage']): void {
-    const { prober } = this;
-    if (prober.reading && hasRestarted(prober.reading, reading)) this.ledger = new Ledger();
-    this.counters.record(performance.now() / 1000, reading, own);
-    [this.reading, this.problem, this.hasEverAnswered] = [reading, undefined, true];
-    prober.observe(reading, (this.counters.rates.get('oomErrors') ?? 0) > 0);
-    prober.budget.backOff = (this.counters.rates.get('cpuSeconds') ?? 0) > NEAR_FULL_CORE;
+  private record(reading: Reading, own: Usage): void {
+    const { gate, counters } = this;
+    if (counters.record(this.context.clock.now() / 1000, reading, own)) this.ledger = new Ledger();
+    [this.problem, this.hasEverAnswered] = [undefined, true];
+    gate.isRefusingWrites = (counters.rates.get('oomErrors') ?? 0) > 0;
+    gate.budget.backOff = (counters.rates.get('cpuSeconds') ?? 0) > NEAR_FULL_CORE;
   }
 }

@@ -1,5 +1,6 @@
+import { ownsSlot } from '../model/keys/slot.js';
 import type { OpenSlot } from '../model/plan.js';
-import { type ClusterNode, ownsSlot, parseClusterNodes } from '../redis/cluster-nodes.js';
+import { type ClusterNode, parseClusterNodes } from '../redis/cluster-nodes.js';
 import { asText } from '../redis/reply.js';
 import type { WatchedNode } from './node.js';
 import type { Roster } from './roster.js';

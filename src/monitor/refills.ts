@@ -1,14 +1,13 @@
 import { type Sighting, suspectsFlush, type Trace, traceShards } from '../analysis/skew/filling.js';
 import type { ShardState } from '../analysis/skew/shards.js';
+import { PATIENCE_WINDOWS } from '../analysis/tuning.js';
 import { within } from '../model/deadline.js';
-import { countSlots } from '../redis/cluster-nodes.js';
+import { countSlots } from '../model/keys/slot.js';
 import { parseCommandStats } from '../redis/info.js';
 import { asText, type Request } from '../redis/reply.js';
 import type { WatchedNode } from './node.js';
 import type { Roster } from './roster.js';
 
-/** How many rate windows a shard may go without headway and still count as filling. */
-const PATIENCE_WINDOWS = 30;
 /** The counts are asked for only once, so they get this long even if a silent node has used up the deadline. */
 const LEAST_WAIT_MS = 250;
 
@@ -24,10 +23,7 @@ export class Refills {
   /** By shard label. A shard that does not answer keeps its trace. */
   private traces = new Map<string, Trace & { primary: string }>();
 
-  constructor(
-    private readonly roster: Roster,
-    private readonly rateWindowMs: number,
-  ) {}
+  constructor(private readonly roster: Roster) {}
 
   /** Each primary's count of flushes by its address, but only if a shard has just turned out smaller than it was. */
   async askForFlushes(shards: ShardState[], waitMs: number): Promise<Map<string, number | undefined>> {
@@ -45,9 +41,10 @@ export class Refills {
   update(shards: ShardState[], flushes: ReadonlyMap<string, number | undefined>): Set<string> {
     // A lone shard has no peer to be judged by, so its verdict waits for one.
     if (shards.length < 2) return new Set();
+    const { clock, settings } = this.roster.context;
     const traces = traceShards(this.sight(shards, flushes), {
-      at: performance.now() / 1000,
-      patienceSeconds: (PATIENCE_WINDOWS * this.rateWindowMs) / 1000,
+      at: clock.now() / 1000,
+      patienceSeconds: (PATIENCE_WINDOWS * settings.rateWindowMs) / 1000,
       resharding: this.roster.isResharding,
     });
     const labels = new Set(this.roster.members.map(({ shard }) => shard));

@@ -1,9 +1,10 @@
-import type { Log } from '../app/log.js';
-import type { ClusterConfig, Endpoint } from '../config/cluster.js';
+import type { ClusterConfig } from '../config/cluster.js';
+import type { Endpoint } from '../model/address.js';
 import { within } from '../model/deadline.js';
 import { messageOf, UserError } from '../model/errors.js';
 import { Relatives } from '../model/keys/masking/relatives.js';
-import type { Settings } from '../model/settings.js';
+import type { Reading } from '../model/reading.js';
+import type { Context } from '../model/settings.js';
 import { openTopology } from '../redis/open-topology.js';
 import type { Member, Topology } from '../redis/topology.js';
 import { WatchedNode } from './node.js';
@@ -38,17 +39,16 @@ export class Roster {
 
   constructor(
     private readonly config: ClusterConfig,
-    private readonly settings: Settings,
-    private readonly log: Log,
+    readonly context: Context,
   ) {}
 
   get isResharding(): boolean {
-    return performance.now() - this.reshardedAt < RESHARDING_MS;
+    return this.context.clock.now() - this.reshardedAt < RESHARDING_MS;
   }
 
   /** Reads the list of nodes and every node afresh. A node that has not answered by the deadline counts as down. */
   async read(deadlineMs: number): Promise<void> {
-    const endsAt = performance.now() + deadlineMs;
+    const endsAt = this.context.clock.now() + deadlineMs;
     const waiting = new Set<WatchedNode>();
     const asked = new Set<WatchedNode>();
     const readNewcomers = (): Promise<unknown> =>
@@ -62,22 +62,23 @@ export class Roster {
           }),
       );
     const inTime = (work: Promise<unknown>): Promise<unknown> =>
-      within(Math.max(0, endsAt - performance.now()), work, () => waiting.forEach((node) => node.markLate()));
+      within(Math.max(0, endsAt - this.context.clock.now()), work, () => waiting.forEach((node) => node.markLate()));
     const reads = readNewcomers();
     this.refreshing ??= this.refresh().finally(() => (this.refreshing = undefined));
     await inTime(Promise.all([reads, this.refreshing.then(readNewcomers)]));
-    while (this.followPrimaries() && performance.now() < endsAt) await inTime(readNewcomers());
+    while (this.followPrimaries() && this.context.clock.now() < endsAt) await inTime(readNewcomers());
     for (const node of this.nodes.values()) {
       const { cluster, problem } = node.member;
-      if (cluster && node.reading?.isMigrating) this.reshardedAt = performance.now();
-      if (problem !== undefined && node.reading) node.markDown(new UserError(problem));
+      if (!node.answers) continue;
+      if (cluster && node.reading.isMigrating) this.reshardedAt = this.context.clock.now();
+      if (problem !== undefined) node.problem = new UserError(problem);
     }
     this.refuseDoubles();
   }
 
   /** Resolves once nothing of ours is left on the servers. */
   async close(): Promise<void> {
-    const closing = [...this.nodes.values()].map((node) => node.close());
+    const closing = [...this.nodes.values()].map((node) => node.gate.close());
     this.closed = true;
     this.adopt([]);
     await Promise.all(closing);
@@ -85,19 +86,24 @@ export class Roster {
 
   private async refresh(): Promise<void> {
     try {
-      this.topology ??= await openTopology(this.config, this.settings.timeoutMs);
+      this.topology ??= await openTopology(this.config, this.context.settings.timeoutMs, this.context.clock);
       const answering = [...this.nodes.values()].filter((node) => node.state && node.member.shard !== undefined);
       const members = await this.topology.members(answering.map(({ link }) => link.scrapes));
       if (!this.closed) this.adopt(members);
       this.problem = undefined;
     } catch (error) {
+      if (!(error instanceof UserError)) this.context.faults.note('Listing the nodes', error);
       this.problem = messageOf(error);
     }
   }
 
   /** Says whether the readings changed the members, as when a listed server was demoted. */
   private followPrimaries(): boolean {
-    const members = this.closed ? undefined : this.topology?.revise?.((address) => this.nodes.get(address)?.reading);
+    const readingOf = (address: string): Reading | undefined => {
+      const node = this.nodes.get(address);
+      return node?.answers ? node.reading : undefined;
+    };
+    const members = this.closed ? undefined : this.topology?.revise?.(readingOf);
     if (!members) return false;
     const former = new Map(
       this.members.filter(({ role }) => role === 'primary').map(({ shard, address }) => [shard, address]),
@@ -106,14 +112,14 @@ export class Roster {
     for (const { role, shard, address, problem } of this.members) {
       const was = former.get(shard);
       if (role === 'primary' && problem === undefined && was !== undefined && was !== address)
-        this.log.warn(`The primary of shard ${shard} is ${address}, not ${was}. Following it.`);
+        this.context.log.warn(`The primary of shard ${shard} is ${address}, not ${was}. Following it.`);
     }
     return true;
   }
 
   private adopt(members: Member[]): void {
     const layout = slotLayout(members);
-    if (this.layout !== undefined && layout !== this.layout) this.reshardedAt = performance.now();
+    if (this.layout !== undefined && layout !== this.layout) this.reshardedAt = this.context.clock.now();
     this.layout = layout;
     // A node that was replaced keeps its old line for a while, under the same address.
     const byAddress = new Map<string, Member>();
@@ -125,7 +131,7 @@ export class Roster {
     for (const [address, node] of this.nodes) {
       const endpoint = byAddress.get(address)?.endpoint;
       if (endpoint && dialKey(endpoint) === dialKey(node.endpoint)) continue;
-      void node.close();
+      void node.gate.close();
       this.nodes.delete(address);
     }
     for (const member of this.members) {
@@ -136,9 +142,9 @@ export class Roster {
   }
 
   private watch(member: Member, endpoint: Endpoint): WatchedNode {
-    return new WatchedNode(member, endpoint, this.settings, this.relatives, (probe, level, message) => {
+    return new WatchedNode(member, endpoint, this.context, this.relatives, (probe, level, message) => {
       // The nodes of a cluster share their version and ACL, so one line speaks for all.
-      this.log[this.refusalsLogged.has(probe) ? 'debug' : level](`${member.address}: ${message}`);
+      this.context.log[this.refusalsLogged.has(probe) ? 'debug' : level](`${member.address}: ${message}`);
       this.refusalsLogged.add(probe);
     });
   }
@@ -147,7 +153,7 @@ export class Roster {
   private refuseDoubles(): void {
     const byRun = new Map<string, WatchedNode>();
     for (const node of this.nodes.values()) {
-      const runId = node.link.isProxied ? undefined : node.reading?.runId;
+      const runId = node.link.isProxied || !node.answers ? undefined : node.reading.runId;
       if (runId === undefined) continue;
       const other = byRun.get(runId);
       byRun.set(runId, node);
@@ -156,7 +162,7 @@ export class Roster {
       const problem = new UserError(
         `${other.member.address} and ${node.member.address} lead to the same server. ${fix}`,
       );
-      for (const double of [node, other]) double.markDown(problem);
+      for (const double of [node, other]) double.problem = problem;
     }
   }
 }

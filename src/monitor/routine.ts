@@ -1,41 +1,67 @@
-import type { Log } from '../app/log.js';
-import { messageOf } from '../model/errors.js';
-import { keepUp, readCommandStats } from '../search/measure.js';
-import type { WatchedNode } from './node.js';
+// Keeps what is known of a node true, skewed or not.
+import type { Context } from '../model/settings.js';
+import { readCommandStats } from '../probes/command-stats.js';
+import { addTypes } from '../probes/sizes.js';
+import { LARGE_KEY_BYTES } from '../probes/slow-keys.js';
+import { remeasureKeys, remeasureTag, sampleKeys } from '../search/measure.js';
+import { SearchedNode } from '../search/searched-node.js';
 
+export const KEYS_SHOWN = 3;
+const [KEYS_AT_FIRST, KEYS_A_ROUND, KEYS_REMEASURED, TAGS_REMEASURED] = [200, 50, 8, 3];
+const SAMPLE_EVERY_MS = 15_000;
 /** With the scrapes' own INFO, this stays under 0.3% of a core. */
 const SHARE_OF_CORE = 0.002;
 
-/** Runs each node's routine probes in the background, one at a time for each node. */
+async function sampleRound(node: SearchedNode): Promise<void> {
+  const { ledger, gate } = node;
+  const [shown, ledgerSize] = [
+    ledger.keys.filter(
+      (entry, rank) => (rank < KEYS_REMEASURED && entry.bytes >= LARGE_KEY_BYTES) || entry.isCloselyMeasured,
+    ),
+    ledger.keys.length,
+  ];
+  await remeasureKeys(node, shown);
+  // Those that move up in place of keys that have gone may be gone too.
+  if (ledger.keys.length < ledgerSize) await remeasureKeys(node);
+  await sampleKeys(node, ledger.sample ? KEYS_A_ROUND : KEYS_AT_FIRST);
+  for (const facts of [...ledger.measuredTags.values()].slice(0, TAGS_REMEASURED)) await remeasureTag(node, facts);
+  for (const entry of ledger.keys.slice(0, KEYS_SHOWN)) {
+    if (entry.type === undefined && entry.bytes >= LARGE_KEY_BYTES) await addTypes(gate, [entry]);
+  }
+}
+
 export class Routine {
-  private readonly busy = new WeakSet<WatchedNode>();
-  private readonly dueAt = new WeakMap<WatchedNode, number>();
+  private isBusy = false;
+  private dueAt = -Infinity;
 
   constructor(
-    private readonly sampleEveryMs: number,
-    private readonly log: Log,
+    private readonly node: SearchedNode,
+    private readonly context: Context,
   ) {}
 
-  async visit(nodes: Iterable<WatchedNode>): Promise<void> {
-    await Promise.all(
-      [...nodes].filter((node) => node.state && !this.busy.has(node)).map((node) => this.visitNode(node)),
-    );
+  /** Runs the probes that are due, unless the last visit has not ended. It never rejects. */
+  async visit(): Promise<void> {
+    if (this.isBusy) return;
+    this.isBusy = true;
+    const note = (error: unknown): unknown => this.context.faults.note(`Sampling ${this.node.address}`, error);
+    await this.readCommands().catch(note);
+    await this.sample().catch(note);
+    this.isBusy = false;
   }
 
-  private async visitNode(node: WatchedNode): Promise<void> {
-    this.busy.add(node);
-    try {
-      await readCommandStats(node);
-      if (performance.now() < (this.dueAt.get(node) ?? 0)) return;
-      const [startedAt, spentBefore] = [performance.now(), node.link.usage.cpuSeconds];
-      await keepUp(node);
-      // A hunt's calls in between count too, which only makes the round rest longer.
-      const restMs = ((node.link.usage.cpuSeconds - spentBefore) * 1000) / SHARE_OF_CORE;
-      this.dueAt.set(node, startedAt + Math.max(this.sampleEveryMs, restMs));
-    } catch (error) {
-      this.log.debug(`Sampling ${node.member.address} failed and will be repeated: ${messageOf(error)}.`);
-    } finally {
-      this.busy.delete(node);
-    }
+  private async readCommands(): Promise<void> {
+    const stats = await readCommandStats(this.node.gate);
+    if (stats) this.node.commands.record(this.context.clock.now() / 1000, stats);
+  }
+
+  private async sample(): Promise<void> {
+    const [{ clock, settings }, { usage }] = [this.context, this.node.gate.link];
+    const [startedAt, spentBefore] = [clock.now(), usage.cpuSeconds];
+    if (startedAt < this.dueAt) return;
+    await sampleRound(this.node);
+    // A search's calls in between count too, which only makes the round rest longer.
+    const restMs = ((usage.cpuSeconds - spentBefore) * 1000) / SHARE_OF_CORE;
+    // A little early, so that it is due at the tick that comes after that long.
+    this.dueAt = startedAt + Math.max(0.9 * Math.min(SAMPLE_EVERY_MS, settings.rateWindowMs), restMs);
   }
 }

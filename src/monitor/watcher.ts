@@ -1,159 +1,130 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { compareShards, type ShardState } from '../analysis/skew/shards.js';
-import { findSkews } from '../analysis/skew/skews.js';
-import type { Log } from '../app/log.js';
-import { clusterProblem, HealthLog } from '../app/news.js';
 import type { ClusterConfig } from '../config/cluster.js';
-import { largest } from '../model/compare.js';
-import { messageOf } from '../model/errors.js';
-import type { ClusterReport, ShardReport } from '../model/report.js';
-import type { Settings } from '../model/settings.js';
-import { Investigation } from '../search/search.js';
+import { MONOTONIC } from '../model/clock.js';
+import { Faults } from '../model/faults.js';
+import type { Log } from '../model/log.js';
+import type { ClusterReport, Finding, ShardReport } from '../model/report.js';
+import type { Context, Settings } from '../model/settings.js';
 import { reportNode } from './node-report.js';
+import { clusterProblem, unreachableAdvice } from './problems.js';
 import { Refills } from './refills.js';
 import { Roster } from './roster.js';
-import { Routine } from './routine.js';
+import { Searches } from './searches.js';
 
 const LONGEST_TICK_MS = 15_000;
 const RETRY_DOWN_MS = 2000;
-/** A shard that misses a few readings keeps its hunt. */
-const KEEP_UNSEEN_MS = 60_000;
+
+export interface Listener {
+  onReport(report: ClusterReport): void;
+  /** After each step of a search. */
+  onFinding(finding: Finding): void;
+}
 
 /** Holds all state of one cluster. `serve` keeps it running; `diagnose` drives it to a verdict. */
 export class Watcher {
   readonly roster: Roster;
+  readonly context: Context;
   private shards: ShardReport[] = [];
   /** The time of day, for the report. */
   private readAt = 0;
   /** The same moment on the monotonic clock, for durations. */
   private readTick = -Infinity;
   private readonly refills: Refills;
-  private readonly investigations = new Map<string, Investigation>();
-  private readonly routine: Routine;
-  private readonly health: HealthLog;
+  private readonly searches: Searches;
   private readonly lifetime = new AbortController();
-  private isRunning = false;
+  /** Present while it is running. */
+  private listener?: Listener;
 
   constructor(
     readonly config: ClusterConfig,
-    private readonly settings: Settings,
-    private readonly log: Log,
+    settings: Settings,
+    log: Log,
+    clock = MONOTONIC,
   ) {
-    this.roster = new Roster(config, settings, log);
-    this.refills = new Refills(this.roster, settings.rateWindowMs);
-    this.routine = new Routine(Math.min(LONGEST_TICK_MS, settings.rateWindowMs) * 0.9, log);
-    this.health = new HealthLog(log);
+    this.context = { settings, clock, log, faults: new Faults(log) };
+    this.roster = new Roster(config, this.context);
+    this.refills = new Refills(this.roster);
+    this.searches = new Searches(this.roster.nodes, this.context, (finding) => this.listener?.onFinding(finding));
   }
 
   /** Keeps rates, samples and causes up to date, whether or not anyone scrapes. */
-  async run(): Promise<void> {
-    const { signal } = this.lifetime;
-    const tickMs = Math.min(LONGEST_TICK_MS, this.settings.rateWindowMs / 4);
-    this.isRunning = true;
+  async run(listener: Listener): Promise<void> {
+    const [{ signal }, { settings, clock, faults }] = [this.lifetime, this.context];
+    const tickMs = Math.min(LONGEST_TICK_MS, settings.rateWindowMs / 4);
+    this.listener = listener;
     for (let ticks = 0; !signal.aborted; ticks++) {
-      if (performance.now() - this.readTick > tickMs / 2 || this.shards.length === 0) {
+      if (clock.now() - this.readTick > tickMs / 2 || this.shards.length === 0) {
         // A fault of our own must not end the watch over the other clusters.
-        await this.read().catch((error: unknown) => this.log.error(`Reading the cluster failed: ${messageOf(error)}`));
+        await this.read().catch((error: unknown) => faults.note('Reading the cluster', error));
       }
       void this.sample();
       // An early second reading gives rates soon after the start.
       const restMs = this.shards.length === 0 || ticks === 0 ? Math.min(RETRY_DOWN_MS, tickMs) : tickMs;
-      await sleep(restMs, undefined, { signal }).catch(() => {});
+      await clock.sleep(restMs, signal).catch(() => {});
     }
   }
 
   /** Reads every node afresh. */
-  async read(deadlineMs = this.settings.timeoutMs): Promise<ClusterReport> {
-    const endsAt = performance.now() + deadlineMs;
-    await this.roster.read(deadlineMs);
-    const flushes = await this.refills.askForFlushes(this.shardStates(), endsAt - performance.now());
-    [this.readAt, this.readTick] = [Date.now(), performance.now()];
+  async read(deadlineMs = this.context.settings.timeoutMs): Promise<ClusterReport> {
+    const {
+      roster,
+      refills,
+      context: { settings, clock },
+    } = this;
+    const endsAt = clock.now() + deadlineMs;
+    await roster.read(deadlineMs);
+    const flushes = await refills.askForFlushes(this.shardStates(), endsAt - clock.now());
+    [this.readAt, this.readTick] = [Date.now(), clock.now()];
     const states = this.shardStates();
-    this.shards = compareShards(states, this.settings.rateWindowMs / 1000, this.refills.update(states, flushes));
-    if (this.isRunning) this.investigate();
+    this.shards = compareShards(states, settings.rateWindowMs / 1000, refills.update(states, flushes));
+    if (this.listener) this.search();
     const report = this.report();
-    if (this.isRunning) this.health.update(report, this.roster);
+    // Until the first attempt to list the nodes has ended, there is nothing to tell.
+    if (roster.members.length > 0 || roster.problem !== undefined) this.listener?.onReport(report);
     return report;
   }
 
   /** Runs the routine probes that are due. */
-  sample(): Promise<void> {
-    return this.routine.visit(this.roster.nodes.values());
+  async sample(): Promise<void> {
+    await Promise.all(
+      [...this.roster.nodes.values()].filter(({ state }) => state).map(({ routine }) => routine.visit()),
+    );
   }
 
-  /** Opens an investigation for each skew in the last reading, and closes those whose skew has ended. */
-  investigate(): void {
-    this.followRenames();
-    const { investigations, roster, shards } = this;
-    const ended = new Set(investigations.keys());
-    for (const skew of findSkews(shards, this.settings.limits, (shard, resource) =>
-      investigations.has(`${shard} ${resource}`),
-    )) {
-      const id = `${skew.shard} ${skew.resource}`;
-      const node = roster.nodes.get(skew.node);
-      if (!node) continue;
-      const others = shards.filter(({ shard }) => shard !== skew.shard);
-      const peers = others.flatMap(({ measures }) => roster.nodes.get(measures[skew.resource]?.node ?? '') ?? []);
-      let investigation = investigations.get(id);
-      if (investigation?.scene.node !== node) {
-        investigation?.close();
-        investigation = new Investigation({ skew, node, peers }, this.settings, this.log, investigation);
-        investigations.set(id, investigation);
-      }
-      Object.assign(investigation, { scene: { skew, node, peers }, seenAt: this.readTick, isSuspended: false });
-      ended.delete(id);
-    }
-    for (const id of ended) {
-      const investigation = investigations.get(id) as Investigation;
-      const { resource } = investigation.scene.skew;
-      const isCalm = shards.some(({ shard, measures }) => `${shard} ${resource}` === id && measures[resource]);
-      investigation.isSuspended = true;
-      if (!isCalm && this.readTick - investigation.seenAt < KEEP_UNSEEN_MS) continue;
-      investigation.close();
-      investigations.delete(id);
-    }
+  /** Looks for the causes of each skew in the last reading. */
+  search(): void {
+    this.searches.update(this.shards);
   }
 
   /** The last reading, with the causes as they stand now. */
   report(): ClusterReport {
-    const { roster, shards, readAt } = this;
-    const current = [...this.investigations.values()].filter(({ isSuspended }) => !isSuspended);
-    const up = shards.length > 0;
+    const {
+      roster,
+      shards,
+      readAt,
+      context: { settings, faults },
+    } = this;
+    const [up, { current }] = [shards.length > 0, this.searches];
     return {
       name: this.config.name,
       up,
       problem: up ? undefined : clusterProblem(roster),
+      unreachable: unreachableAdvice(roster),
+      faults: faults.count,
       resharding: roster.isResharding,
       readAt,
-      threshold: this.settings.limits.threshold,
+      threshold: settings.limits.threshold,
       nodes: roster.members.map((member) => reportNode(member, roster.nodes.get(member.address), current)),
       shards,
-      findings: largest(
-        current.map(({ finding }) => finding),
-        ({ ratio }) => ratio,
-      ),
+      findings: current.map(({ finding }) => finding),
     };
   }
 
   close(): Promise<void> {
-    this.isRunning = false;
+    this.listener = undefined;
     this.lifetime.abort();
-    for (const investigation of this.investigations.values()) investigation.close();
+    this.searches.close();
     return this.roster.close();
-  }
-
-  /** A slot move can change a shard's label. Its investigation stays with the node, and not with the label. */
-  private followRenames(): void {
-    const renamed = [...this.investigations].flatMap(([id, investigation]) => {
-      const { node, skew } = investigation.scene;
-      const newId = `${node.member.shard ?? skew.shard} ${skew.resource}`;
-      return newId === id ? [] : [{ id, newId, investigation }];
-    });
-    for (const { id } of renamed) this.investigations.delete(id);
-    for (const { newId, investigation } of renamed) {
-      this.investigations.get(newId)?.close();
-      this.investigations.set(newId, investigation);
-    }
   }
 
   private shardStates(): ShardState[] {

@@ -1,13 +1,58 @@
-import { RULES } from '../analysis/causes/explain.js';
-import type { Advice } from '../analysis/causes/rule.js';
-import { type KeyNameStyle, type NameContext, showKey, showTag } from '../model/keys/name.js';
-import type { Cause, CauseName } from '../model/report.js';
+import type { CauseName } from '../model/subject.js';
 
-export const ADVICE = Object.fromEntries(RULES.map(({ name, advice }) => [name, advice])) as Record<CauseName, Advice>;
-
-/** The `culprit` of metrics and JSON: a key, a tag, a command with its key, or nothing. */
-export function culpritOf({ cause, command, key, tag }: Cause, style: KeyNameStyle, names?: NameContext): string {
-  if (tag !== undefined) return showTag(tag, style, names);
-  const shownKey = key === undefined ? undefined : showKey(key, style, names);
-  return [cause === 'expensive_command' ? command : undefined, shownKey].filter((part) => part !== undefined).join(' ');
+export interface Advice {
+  /** What the cause is called in a sentence. */
+  title: string;
+  /** The remedy in one sentence, for the alert. */
+  remedy: string;
+  forNow: string;
+  forGood: string;
 }
+
+export const ADVICE: Record<CauseName, Advice> = {
+  big_key: {
+    title: 'big key',
+    remedy: 'Split it, since more shards will not help.',
+    forNow:
+      'Use larger nodes, sized for the fullest shard, and send the key fewer requests. More shards do not split a key.',
+    forGood: 'Split it into many keys, and delete the old one with UNLINK.',
+  },
+  hash_tag: {
+    title: 'hash tag',
+    remedy: 'Drop the braces or vary what is inside them, since one tag always lives on one shard.',
+    forNow: 'Use larger nodes. More shards do not split a tag.',
+    forGood:
+      'Drop the braces or vary what is inside them. First check which scripts and multi-key commands need the tag.',
+  },
+  hot_key: {
+    title: 'hot key',
+    remedy: 'Cache it in the client, read it from replicas, or copy it under several names.',
+    forNow:
+      'Give the node more bandwidth. More shards, added off-peak, help only if the hot keys lie in different slots.',
+    forGood: 'Cache it in the client or proxy, read it from replicas, or copy it under several names.',
+  },
+  expensive_command: {
+    title: 'expensive command',
+    remedy: 'Make the requests smaller or rarer, such as HSCAN in place of HGETALL.',
+    forNow: 'Make the requests smaller or rarer, such as with a lower SCAN count.',
+    forGood: 'Find the caller in the slow log, then replace the command (HSCAN for HGETALL) or disable it.',
+  },
+  uneven_slots: {
+    title: 'uneven slots',
+    remedy: 'Rebalance off-peak: `redis-skew-exporter plan` lists the moves.',
+    forNow: 'Rebalance off-peak: `redis-skew-exporter plan` lists the moves.',
+    forGood: 'Rebalance whenever shards are added or resized.',
+  },
+  client_buffers: {
+    title: 'client buffers',
+    remedy: 'Find the slow reader by its omem in CLIENT LIST, and set output buffer limits.',
+    forNow: 'Find the slow reader by its omem in CLIENT LIST, and disconnect it.',
+    forGood: 'Set client-output-buffer-limit or maxmemory-clients.',
+  },
+  unexplained: {
+    title: 'unexplained',
+    remedy: 'No single key, tag or command stands out; `redis-skew-exporter keys` shows what the shard holds.',
+    forNow: 'No single key, tag or command stands out. Run `redis-skew-exporter keys` to see what the shard holds.',
+    forGood: 'If the excess is spread over many slots, move some of them: `redis-skew-exporter plan` lists which.',
+  },
+};

@@ -1,10 +1,12 @@
-import { type Cause, type ClusterReport, type Finding, silentPrimaries } from '../model/report.js';
-import { ADVICE, culpritOf } from './advice.js';
+import { type ClusterReport, type Finding, silentPrimaries } from '../model/report.js';
+import { type Cause, factsOf } from '../model/subject.js';
+import { ADVICE } from './advice.js';
+import { culpritOf } from './culprit.js';
 import { toJson } from './format.js';
 import { openSlotsJson } from './open-slots.js';
 
 function causeFields(cause: Cause): object {
-  const { type, encoding, bytes, elements, db } = cause.facts ?? {};
+  const { type, encoding, bytes, elements, db } = factsOf(cause) ?? {};
   const { forNow, forGood } = ADVICE[cause.cause];
   const named = { cause: cause.cause, culprit: culpritOf(cause, 'whole'), share: cause.share };
   return { ...named, type, encoding, bytes, elements, db, for_now: forNow, for_good: forGood };

@@ -1,5 +1,5 @@
-import { SKEW_RESOURCES, type SkewResource } from '../model/limits.js';
 import { type ClusterReport, type Finding, silentPrimaries } from '../model/report.js';
+import { RESOURCES, SKEW_RESOURCES, type SkewResource } from '../model/resources.js';
 import { ADVICE } from './advice.js';
 import { describeFilling, fillingShards, hasComparison } from './filling.js';
 import { formatAmount, formatCount, formatPercent } from './format.js';
@@ -8,7 +8,6 @@ import { paint } from './paint.js';
 import { describeCause, describeFinding, describeSearch } from './sentences.js';
 
 const BAR_WIDTH = 24;
-const TITLES = { memory: 'Memory', cpu: 'CPU', bandwidth: 'Bandwidth' };
 
 function bars({ shards, findings }: ClusterReport, resource: SkewResource): string[] {
   const rows = shards.flatMap((shard) => (shard.measures[resource] ? [{ ...shard, ...shard.measures[resource] }] : []));
@@ -23,7 +22,7 @@ function bars({ shards, findings }: ClusterReport, resource: SkewResource): stri
     const tail = [notes.filter(Boolean).join(', '), isSkewed && paint('red', '◀ skewed')].filter(Boolean).join('  ');
     return `  ${shard.padStart(5)}  ${node.padEnd(nodeWidth)}  ${paint(isSkewed ? 'red' : 'dim', bar)} ${figures}  ${tail}`.trimEnd();
   });
-  return rows.length === 0 ? [] : [paint('bold', TITLES[resource]), ...lines, ''];
+  return rows.length === 0 ? [] : [paint('bold', RESOURCES[resource].title), ...lines, ''];
 }
 
 function findingLines(finding: Finding): string[] {

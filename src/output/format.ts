@@ -1,4 +1,4 @@
-import type { SkewResource } from '../model/limits.js';
+import { RESOURCES, type SkewResource, type Unit } from '../model/resources.js';
 
 const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
 
@@ -11,10 +11,14 @@ export function formatBytes(bytes: number): string {
 export const formatCount = (count: number): string => `${Math.round(count)}`.replace(/\B(?=(\d{3})+$)/g, ',');
 export const formatPercent = (share: number): string => `${Math.round(share * 100)}%`;
 
-export function formatAmount(resource: SkewResource, amount: number): string {
-  if (resource === 'cpu') return `${amount.toFixed(amount < 0.1 ? 3 : 2)} cores`;
-  return formatBytes(amount) + (resource === 'bandwidth' ? '/s' : '');
-}
+const FORMATS: Record<Unit, (amount: number) => string> = {
+  bytes: formatBytes,
+  cores: (amount) => `${amount.toFixed(amount < 0.1 ? 3 : 2)} cores`,
+  bytesPerSecond: (amount) => `${formatBytes(amount)}/s`,
+};
+
+export const formatAmount = (resource: SkewResource, amount: number): string =>
+  FORMATS[RESOURCES[resource].unit](amount);
 
 /** Four significant digits are more than any estimate here deserves. */
 function rounded(_name: string, value: unknown): unknown {

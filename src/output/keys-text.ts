@@ -72,7 +72,7 @@ export function renderKeysText(report: KeysReport): string {
   const { keys, nodes, hashTags, prefixes, totalKeys } = report;
   const place = nodes.some(({ backup }) => backup) ? 'FILE' : 'NODE';
   const severalDatabases = keys.some(({ db }) => db !== 0);
-  const warning = paint('yellow', 'Partial result: the walk did not finish, so larger keys may exist.');
+  const warning = paint('yellow', 'Partial result: the scan did not finish, so larger keys may exist.');
   const lines = [
     `${formatCount(totalKeys)} ${totalKeys === 1 ? 'key' : 'keys'}, about ${formatBytes(report.totalBytes)}`,
     ...(report.partial ? [warning] : []),

@@ -1,14 +1,11 @@
-import { GOAL, SLOW_KEY_BYTES } from '../analysis/plan/moves.js';
-import type { Plan } from '../analysis/plan/plan.js';
-import type { Access } from '../config/cluster.js';
+import type { Access } from '../model/address.js';
 import { sumOf } from '../model/compare.js';
-import { showKey } from '../model/keys/name.js';
+import { GOAL, type Plan, SLOW_KEY_BYTES } from '../model/plan.js';
+import { culpritOf } from './culprit.js';
 import { formatBytes, formatCount, toJson } from './format.js';
 import { messageScript, moveScript, pasteable } from './move-script/script.js';
 import { openSlotsJson, openSlotsSentence } from './open-slots.js';
 import { paint } from './paint.js';
-
-const nameOf = ({ key, tag }: Plan['oversized'][number]): string => showKey(key ?? tag ?? '', 'whole');
 
 function shardLines({ shards, moves }: Plan): string[] {
   const width = Math.max(...shards.map(({ node }) => node.length));
@@ -29,7 +26,7 @@ function verdictOf({ moves, ratioBefore, ratioAfter, isSkewed, canMoveSlots }: P
 
 function oversizedLines({ oversized, fairShare }: Plan): string[] {
   return oversized.map((holding) => {
-    const what = `The ${holding.tag === undefined ? 'key' : 'hash tag'} \`${nameOf(holding)}\` takes ${formatBytes(holding.amount)}`;
+    const what = `The ${holding.subject.kind === 'key' ? 'key' : 'hash tag'} \`${culpritOf(holding, 'whole')}\` takes ${formatBytes(holding.amount)}`;
     const fix = `No move and no added shard can fix that: split it. The smallest node that would hold it has ${formatBytes(holding.smallestNode)}.`;
     return paint('yellow', `${what}, more than a shard's fair share of ${formatBytes(fairShare)}.\n${fix}`);
   });
@@ -104,8 +101,8 @@ export function renderPlanJson({
       bytes_after: memoryAfter,
     })),
     oversized: oversized.map((holding) => ({
-      cause: holding.tag === undefined ? 'big_key' : 'hash_tag',
-      culprit: nameOf(holding),
+      cause: holding.subject.kind === 'key' ? 'big_key' : 'hash_tag',
+      culprit: culpritOf(holding, 'whole'),
       bytes: holding.amount,
       smallest_node_bytes: holding.smallestNode,
     })),

@@ -1,16 +1,17 @@
 // The sentences that the terminal, the report page and the log share.
 import type { KeyNameStyle, NameContext } from '../model/keys/name.js';
-import type { Cause, Finding, KeyFacts } from '../model/report.js';
-import { ADVICE, culpritOf } from './advice.js';
+import type { Finding } from '../model/report.js';
+import { RESOURCES } from '../model/resources.js';
+import { type Cause, factsOf, type KeyFacts } from '../model/subject.js';
+import { ADVICE } from './advice.js';
+import { culpritOf } from './culprit.js';
 import { formatAmount, formatBytes, formatCount, formatPercent } from './format.js';
-
-const USES = { memory: ['holds', 'memory'], cpu: ['uses', 'CPU'], bandwidth: ['uses', 'bandwidth'] } as const;
 
 export function describeFinding({ shard, node, resource, ratio, value, excess, crowded }: Finding): string {
   const subject = `Shard ${shard} on ${node}`;
   if (crowded)
     return `${subject} is ${ratio.toFixed(2)} times as crowded as its peers: it keeps fewer keys or evicts more.`;
-  const [verb, noun] = USES[resource];
+  const { verb, noun } = RESOURCES[resource];
   const amounts = `${formatAmount(resource, value)} against ${formatAmount(resource, value - excess)}`;
   return `${subject} ${verb} ${ratio.toFixed(2)} times the ${noun} of its peers (${amounts}).`;
 }
@@ -24,18 +25,19 @@ export function describeCause(cause: Cause, style: KeyNameStyle, names?: NameCon
   const share = formatPercent(cause.share);
   if (cause.cause === 'unexplained') return `${share} of the excess is unexplained.`;
   const culprit = culpritOf(cause, style, names);
-  const facts = cause.cause === 'big_key' ? cause.facts : undefined;
+  const facts = factsOf(cause);
   const parts = [
     facts?.type ?? ADVICE[cause.cause].title,
     culprit && `\`${culprit}\``,
     facts && `(${describeFacts(facts)})`,
   ];
-  return `The ${parts.filter(Boolean).join(' ')} ${culprit || cause.key === '' ? 'explains' : 'explain'} ${share} of the excess.`;
+  return `The ${parts.filter(Boolean).join(' ')} ${cause.subject ? 'explains' : 'explain'} ${share} of the excess.`;
 }
 
 /** Why there is no full answer, if there is none. */
 export function describeSearch({ search }: Finding): string | undefined {
   if (search.state === 'finished') return undefined;
   if (search.state === 'searching') return `Still looking for the cause: ${formatPercent(search.progress)} done.`;
+  if (search.state === 'failed') return 'The search failed on a fault in the exporter, which its log shows.';
   return 'The search was limited: a probe that could name the cause is not permitted or not safe on this node.';
 }

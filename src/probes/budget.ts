@@ -1,6 +1,6 @@
 import type { Clock } from '../model/clock.js';
 
-/** Work that may be done ahead, so that a small hunt ends at once. */
+/** Work that may be done ahead, so that a small search ends at once. */
 const AHEAD_SECONDS = 0.25;
 const BACKED_OFF = 0.25;
 

@@ -1,12 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import type { Clock } from '../model/clock.js';
 import { hasSubcommands } from '../model/commands.js';
-import type { SlotRange } from '../redis/cluster-nodes.js';
-import { parseCommandStats, parseInfo, parseProcessCpu, type Reading } from '../redis/info.js';
+import type { SlotRange } from '../model/keys/slot.js';
+import type { Reading } from '../model/reading.js';
+import { parseCommandStats, parseProcessCpu } from '../redis/info.js';
 import type { NodeLink } from '../redis/link.js';
 import { refusalProblem } from '../redis/problems.js';
 import { asText, bytesOf, Refusal, type Reply, type Request } from '../redis/reply.js';
-import { textReply } from '../redis/topology.js';
 import type { Batch, Cost } from './batch.js';
 import { Budget } from './budget.js';
 import { type Headroom, headroomOf } from './headroom.js';
@@ -20,7 +20,7 @@ const CPU_CLOCK: Request = ['INFO', 'cpu'];
 const SOCKET_SECONDS = 40e-6;
 /** A proxy may run the two clock readings side by side. */
 const LEAST_REQUEST_SECONDS = 0.5e-6;
-/** Traffic is charged at this rate, which keeps a default hunt under half of the default bandwidth floor. */
+/** Traffic is charged at this rate, which keeps a default search under half of the default bandwidth floor. */
 const BYTES_PER_SECOND_OF_WORK = 24 * 2 ** 20;
 const FRESH_MS = 2000;
 const [FIRST_REST_MS, LONGEST_REST_MS] = [250, 60_000];
@@ -49,13 +49,11 @@ export class Gate {
   readonly budget: Budget;
   readonly permissions: Permissions;
   readonly slowKeys: SlowKeys;
-  /** The node as last read for its ratios. */
-  reading?: Reading;
   slots?: readonly SlotRange[];
   /** The length of the longest key name that was seen on the node. */
   longestName = 0;
-  private latest?: { at: number; reading: Reading };
-  private isRefusingWrites = false;
+  /** Set while the node answers writes with OOM. */
+  isRefusingWrites = false;
   private queue: Promise<unknown> = Promise.resolve();
   private quickestTrip = Infinity;
   private readonly rests = new Map<Probe, { milliseconds: number; until: number }>();
@@ -72,20 +70,20 @@ export class Gate {
     setMaxListeners(0, this.lifetime.signal);
     this.budget = new Budget(share, clock);
     this.permissions = new Permissions(clock, onRefusal);
-    this.slowKeys = new SlowKeys(clock, () => this.latest?.reading.usedMemory ?? 0);
+    this.slowKeys = new SlowKeys(clock, () => link.reading.usedMemory ?? 0);
+  }
+
+  get reading(): Reading {
+    return this.link.reading;
   }
 
   /** The database with the most keys. */
   get mainDb(): number {
-    return this.reading?.databases[0]?.index ?? 0;
+    return this.reading.databases[0]?.index ?? 0;
   }
 
   get headroom(): Headroom {
-    return headroomOf(this.latest?.reading, this.isRefusingWrites);
-  }
-
-  observe(reading: Reading, isRefusingWrites: boolean): void {
-    [this.reading, this.latest, this.isRefusingWrites] = [reading, { at: this.clock.now(), reading }, isRefusingWrites];
+    return headroomOf(this.reading, this.isRefusingWrites);
   }
 
   /** The node as it is now, to a second or two. */
@@ -180,22 +178,19 @@ export class Gate {
   }
 
   private async refresh(): Promise<Reading> {
-    return this.latest && this.clock.now() - this.latest.at < FRESH_MS ? this.latest.reading : this.read(['INFO']);
-  }
-
-  private async read(request: Request): Promise<Reading> {
-    const [reply] = (await this.timed([request])).replies;
-    const text = textReply('INFO', reply);
-    for (const command of parseCommandStats(text).keys()) this.commandsRun.add(command);
-    this.latest = { at: this.clock.now(), reading: parseInfo(text) };
-    return this.latest.reading;
+    if (this.clock.now() - this.link.readAt >= FRESH_MS) await this.link.read('probes');
+    return this.reading;
   }
 
   private async hasRoomFor([first, second]: Request): Promise<boolean> {
     const name = first.toLowerCase();
     const command = hasSubcommands(name) ? `${name} ${String(second).toLowerCase()}` : name;
     const isNew = (): boolean => !this.commandsRun.has(command) && !this.commandsRun.has(name);
-    if (isNew() && this.headroom.spareBytes < TIGHT_BYTES) await this.read(['INFO', 'all']);
+    if (isNew() && this.headroom.spareBytes < TIGHT_BYTES) {
+      const [stats] = (await this.timed([['INFO', 'commandstats']])).replies;
+      for (const known of parseCommandStats(asText(stats) ?? '').keys()) this.commandsRun.add(known);
+      await this.link.read('probes');
+    }
     if (isNew() && !this.headroom.fitsNewCommands) return false;
     this.commandsRun.add(command);
     return true;

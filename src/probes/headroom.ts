@@ -1,5 +1,5 @@
 // Our requests and replies lie in the node's memory and count towards maxmemory, so they could evict keys or fail writes.
-import type { Reading } from '../redis/info.js';
+import type { Reading } from '../model/reading.js';
 
 const KiB = 1024;
 /** Two exporters then leave half of what is free. */
@@ -27,10 +27,10 @@ export interface Headroom {
   fitsNewCommands: boolean;
 }
 
-export function headroomOf(reading: Reading | undefined, isRefusingWrites: boolean): Headroom {
-  const { maxMemory = 0, usedMemory = 0, notCountedForEviction = 0, counters, maxmemoryPolicy } = reading ?? {};
+export function headroomOf(reading: Reading, isRefusingWrites: boolean): Headroom {
+  const { maxMemory = 0, usedMemory = 0, notCountedForEviction, counters, maxmemoryPolicy } = reading;
   const free = maxMemory > 0 ? maxMemory - usedMemory + notCountedForEviction : Infinity;
-  const evicts = maxmemoryPolicy !== 'noeviction' && (counters?.evictions ?? 0) > 0;
+  const evicts = maxmemoryPolicy !== 'noeviction' && (counters.evictions ?? 0) > 0;
   const isFullCache = evicts && free < maxMemory * (1 - FULL_CACHE) + ROOM_FOR_NEW_COMMANDS;
   const spareBytes = Math.max(free * SHARE_OF_FREE_MEMORY, isFullCache ? FULL_CACHE_BYTES : CLIENT_BUFFER_BYTES);
   return {

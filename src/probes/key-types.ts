@@ -5,7 +5,7 @@ import type { Gate } from './gate.js';
 
 const BYTES_PER_ELEMENT = 50;
 const SMALLEST_SUSPECT_BYTES = 8192;
-/** Walking one type saves little once most keys are of it. */
+/** Scanning one type saves little once most keys are of it. */
 const LARGEST_SHARE_OF_KEYS = 0.4;
 
 /** The types, at most two, that `INFO keysizes` shows to have an outsized key. */

@@ -1,6 +1,7 @@
-import { type Key, keyToBytes } from '../model/keys/name.js';
-import { hashTagOf, slotOf } from '../model/keys/slot.js';
-import type { KeyFacts } from '../model/report.js';
+import { hashTagOf } from '../model/keys/hash-tag.js';
+import type { Key } from '../model/keys/name.js';
+import { slotOf } from '../model/keys/slot.js';
+import type { KeyFacts } from '../model/subject.js';
 import { asList, asNumber, asText, asTexts, Refusal, type Reply, type Request } from '../redis/reply.js';
 import { asArgument, requestBatch } from './ask.js';
 import { Batch } from './batch.js';
@@ -122,8 +123,7 @@ export class Listing {
     const keys: ListedKey[] = [];
     for (let at = 0; at < sent.length; at += 3) {
       const [key, bytes, flags] = [asText(sent[at]) ?? '', Number(sent[at + 1]), Number(sent[at + 2])];
-      const wholeName =
-        flags > 1 ? { bytes: flags >> 1, slot: hashTagOf(key) ? slotOf(keyToBytes(key)) : undefined } : undefined;
+      const wholeName = flags > 1 ? { bytes: flags >> 1, slot: hashTagOf(key) ? slotOf(key) : undefined } : undefined;
       keys.push({ key, bytes, db, weight: flags & 1 ? Math.max(1, step / bytes) : 0, wholeName });
     }
     gate.slowKeys.note(keys, seconds);

@@ -1,5 +1,5 @@
-import type { Log } from '../app/log.js';
 import type { Clock } from '../model/clock.js';
+import type { Log } from '../model/log.js';
 import { Refusal, type Reply } from '../redis/reply.js';
 
 /** Each probe, and what is lost without it. */
@@ -7,11 +7,11 @@ const PROBES = {
   memory_usage: 'keys cannot be sized, so no big key or tag can be named',
   memory_samples: 'keys with uneven elements may be undersized',
   randomkey: 'keys are sampled with SCAN',
-  scan: 'keys cannot be walked',
-  scan_type: 'a hunt walks keys of every type',
+  scan: 'keys cannot be scanned',
+  scan_type: 'a search scans keys of every type',
   script_read_only: 'EVAL is tried',
-  script: 'keys are walked by pipeline, with more traffic',
-  size_in_script: 'keys are walked by pipeline, with more traffic',
+  script: 'keys are scanned by pipeline, with more traffic',
+  size_in_script: 'keys are scanned by pipeline, with more traffic',
   select: 'only database 0 is searched',
   key_type: 'keys are shown without type or length',
   key_encoding: 'keys are shown without encoding',
@@ -20,10 +20,10 @@ const PROBES = {
   slot_counts: 'crowded slots are found by sampling',
   slot_keys: 'hash tags are sized by sampling',
   slot_stats: 'slots are counted one by one',
-  slot_memory: 'big keys are found by walking',
+  slot_memory: 'big keys are found by scanning',
   slot_load: 'busy slots are not known',
   idle_time: 'it is not known which keys are in use',
-  keysizes: 'a hunt walks keys of every type',
+  keysizes: 'a search scans keys of every type',
   commandstats: 'no expensive command can be named',
   slowlog: 'slow commands are not read',
   commandlog: 'large replies are not read',

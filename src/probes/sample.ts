@@ -1,5 +1,5 @@
-import type { KeyFacts } from '../model/report.js';
-import type { Reading } from '../redis/info.js';
+import type { Reading } from '../model/reading.js';
+import type { KeyFacts } from '../model/subject.js';
 import type { Gate } from './gate.js';
 import { Listing } from './listing.js';
 
@@ -32,7 +32,7 @@ export class Sampler {
 
   async draw(count: number): Promise<Sample> {
     const { gate } = this;
-    if (gate.reading?.keys === 0) return { keys: [], fair: false };
+    if (gate.reading.keys === 0) return { keys: [], fair: false };
     const drawn = suitsRandomKey(await gate.look()) ? await this.collect(new Listing(gate), count) : undefined;
     if (drawn) return { keys: drawn, fair: true };
     const scan = new Listing(gate, { cursor: this.cursor });

@@ -1,9 +1,9 @@
 import type { Gate } from './gate.js';
 import { type ListedKey, Listing, type ListingOptions } from './listing.js';
 
-/** A walk over a node's keys and their sizes. With a type, it stays in the fullest database. */
-export class Sweep {
-  /** The server refused a command that the walk needs. */
+/** A scan of a node's keys and their sizes. With a type, it stays in the fullest database. */
+export class Scan {
+  /** The server refused a command that the scan needs. */
   refused = false;
   private readonly databases: number[];
   private readonly listing: Listing;
@@ -13,7 +13,7 @@ export class Sweep {
     private readonly gate: Gate,
     options: Omit<ListingOptions, 'cursor'>,
   ) {
-    const all = gate.reading?.databases.map(({ index }) => index) ?? [];
+    const all = gate.reading.databases.map(({ index }) => index);
     this.databases = options.type === undefined && all.length > 0 ? all : [gate.mainDb];
     this.listing = new Listing(gate, { ...options, cursor: '0' });
   }
@@ -23,7 +23,7 @@ export class Sweep {
   }
 
   get progress(): number {
-    return this.done ? 1 : Math.min(0.99, this.covered / (this.gate.reading?.keys || Infinity));
+    return this.done ? 1 : Math.min(0.99, this.covered / (this.gate.reading.keys || Infinity));
   }
 
   /** The next keys. Those larger than `floor` are all among them. A call that fails can be repeated. */

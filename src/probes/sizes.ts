@@ -1,6 +1,6 @@
 import { describeWhole, shortFormOf } from '../model/keys/long-names.js';
 import { type Key, keyToBytes } from '../model/keys/name.js';
-import type { KeyFacts } from '../model/report.js';
+import type { KeyFacts } from '../model/subject.js';
 import { asNumber, asText, type Reply, type Request } from '../redis/reply.js';
 import { asArgument, askEach } from './ask.js';
 import type { Batch } from './batch.js';

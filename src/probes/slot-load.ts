@@ -1,6 +1,6 @@
 import { largest, sumOf } from '../model/compare.js';
+import { hashTagOf } from '../model/keys/hash-tag.js';
 import type { Key } from '../model/keys/name.js';
-import { hashTagOf } from '../model/keys/slot.js';
 import type { RankedKey } from '../model/traffic.js';
 import { asList } from '../redis/reply.js';
 import { Batch } from './batch.js';

@@ -1,6 +1,6 @@
 import { largest, median } from '../model/compare.js';
 import type { Key } from '../model/keys/name.js';
-import { listSlots } from '../redis/cluster-nodes.js';
+import { listSlots } from '../model/keys/slot.js';
 import { asList, asMap, asNumber, asTexts, type Reply } from '../redis/reply.js';
 import { askEach, askFirst } from './ask.js';
 import type { Gate } from './gate.js';

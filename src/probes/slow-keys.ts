@@ -1,6 +1,6 @@
 import type { Clock } from '../model/clock.js';
 import type { Key } from '../model/keys/name.js';
-import type { KeyFacts } from '../model/report.js';
+import type { KeyFacts } from '../model/subject.js';
 
 /** Sizing a key takes long only if it has very many parts, such as a stream's consumers, and those take memory. */
 export const LARGE_KEY_BYTES = 2 ** 20;

@@ -1,10 +1,8 @@
-import type { CommandRates } from '../analysis/skew/command-rates.js';
 import { mayCarryValue, mayReplyMuch, slowsWithSize } from '../model/commands.js';
 import { largest, sumOf } from '../model/compare.js';
-import { hashTagOf } from '../model/keys/slot.js';
-import type { Counter } from '../model/report.js';
+import { hashTagOf } from '../model/keys/hash-tag.js';
+import type { CommandRates, Counter, Reading } from '../model/reading.js';
 import type { Sighting } from '../model/traffic.js';
-import type { Reading } from '../redis/info.js';
 import { MonitorFeed, type Observed } from '../redis/monitor-feed.js';
 import type { Gate } from './gate.js';
 import { measureKeys } from './sizes.js';

@@ -1,6 +1,5 @@
-import type { CommandRates } from '../analysis/skew/command-rates.js';
 import { largest, sumOf } from '../model/compare.js';
-import type { Counter } from '../model/report.js';
+import type { CommandRates, Counter } from '../model/reading.js';
 import type { Sighting } from '../model/traffic.js';
 import type { Gate } from './gate.js';
 import { idleTimes } from './sizes.js';

@@ -1,7 +1,4 @@
-import { SLOT_COUNT } from '../model/keys/slot.js';
-
-/** First and last slot. */
-export type SlotRange = readonly [number, number];
+import { SLOT_COUNT, type SlotRange } from '../model/keys/slot.js';
 
 /** One side of a slot move by CLUSTER SETSLOT that has begun and not ended. */
 export interface SlotMarker {
@@ -57,12 +54,3 @@ export function parseClusterNodes(text: string): ClusterNode[] {
     }))
     .filter(({ flags }) => !flags.includes('handshake'));
 }
-
-export const countSlots = (ranges: readonly SlotRange[]): number =>
-  ranges.reduce((sum, [first, last]) => sum + last - first + 1, 0);
-
-export const ownsSlot = (ranges: readonly SlotRange[], slot: number): boolean =>
-  ranges.some(([first, last]) => first <= slot && slot <= last);
-
-export const listSlots = (ranges: readonly SlotRange[]): number[] =>
-  ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, offset) => first + offset));

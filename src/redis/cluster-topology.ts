@@ -1,5 +1,5 @@
-import { formatAddress } from '../config/address.js';
-import { type ClusterConfig, type Endpoint, MAX_NODES } from '../config/cluster.js';
+import type { ClusterConfig } from '../config/cluster.js';
+import { type Endpoint, formatAddress, MAX_NODES } from '../model/address.js';
 import { UserError } from '../model/errors.js';
 import { type ClusterNode, parseClusterNodes } from './cluster-nodes.js';
 import type { Connection } from './connection.js';

@@ -1,4 +1,4 @@
-import type { Endpoint } from '../config/cluster.js';
+import type { Endpoint } from '../model/address.js';
 import { within } from '../model/deadline.js';
 import { UserError } from '../model/errors.js';
 import { noAnswer, socketProblem, Unreachable } from './problems.js';

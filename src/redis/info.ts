@@ -1,65 +1,7 @@
 // Parses INFO by field name. A field that is missing or odd is absent from the result, never zero.
-import type { Address } from '../config/address.js';
-import type { Counter } from '../model/report.js';
+import type { Address } from '../model/address.js';
+import type { CommandCounts, Database, Reading } from '../model/reading.js';
 import { detached } from './reply.js';
-
-export interface Database {
-  index: number;
-  keys: number;
-  expires: number;
-}
-
-export interface Reading {
-  /** The server's clock, in seconds. */
-  serverTime?: number;
-  runId?: string;
-  replicationId?: string;
-  uptime?: number;
-  version?: string;
-  loading: boolean;
-  isReplica: boolean;
-  /** What a replica replicates. */
-  upstream?: Address;
-  clusterEnabled: boolean;
-  /** It is sending or receiving the keys of a slot. */
-  isMigrating: boolean;
-  /** The last RDB that it loaded, from disk or from a primary. Redis 6.2 does not say. */
-  lastLoad?: { keys: number; expired: number };
-  appendOnly: boolean;
-  /** It was promoted before it had replicated a single write. */
-  wasPromotedUnsynced: boolean;
-  /** Shards behind a Tair proxy. */
-  nodeCount?: number;
-  usedMemory?: number;
-  peakMemory?: number;
-  /** Values that are deleted, but whose memory is not free yet. */
-  pendingFrees: number;
-  maxMemory?: number;
-  maxmemoryPolicy?: string;
-  /** The replication backlog, replica buffers and the AOF buffer. */
-  replicationMemory: number;
-  /** What an empty server would use too. */
-  baseMemory: number;
-  /** What the tables of keys take, and the few other things that are neither data nor buffers. */
-  tableMemory: number;
-  notCountedForEviction: number;
-  clientBuffers?: number;
-  keys?: number;
-  /** Those with keys, fullest first. */
-  databases: Database[];
-  /** Network counters still include replication here. */
-  counters: Partial<Record<Counter, number>>;
-  replication: {
-    bytesIn?: number;
-    bytesOut?: number;
-    offset?: number;
-    replicas: number;
-    fullSyncs?: number;
-    syncing: boolean;
-  };
-  /** Over the last second or two. */
-  recent: { bytesIn: number; commands: number };
-}
 
 const FIELDS = `redis_version valkey_version run_id uptime_in_seconds server_time_usec nodecount cluster_enabled loading role
   used_memory used_memory_startup used_memory_dataset used_memory_overhead maxmemory maxmemory_policy mem_not_counted_for_evict
@@ -193,11 +135,6 @@ export function parseInfo(text: string): Reading {
 /** The whole process's CPU from `INFO cpu`. The kernel keeps it exact, where a thread's moves a tick at a time. */
 export function parseProcessCpu(text: string): number | undefined {
   return sumOfBoth(toNumber(/used_cpu_sys:(\S+)/.exec(text)?.[1]), toNumber(/used_cpu_user:(\S+)/.exec(text)?.[1]));
-}
-
-export interface CommandCounts {
-  calls: number;
-  seconds: number;
 }
 
 /** Names are in lower case, with a space before a subcommand: `cluster slots`. */

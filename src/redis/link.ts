@@ -1,8 +1,10 @@
-import type { Endpoint } from '../config/cluster.js';
+import type { Endpoint } from '../model/address.js';
+import type { Clock } from '../model/clock.js';
 import { within } from '../model/deadline.js';
 import { UserError } from '../model/errors.js';
+import type { Reading } from '../model/reading.js';
 import { Connection } from './connection.js';
-import { parseInfo, type Reading } from './info.js';
+import { parseInfo } from './info.js';
 import { NOT_REDIS } from './problems.js';
 import { asNumber, asText, Refusal, type Reply, type Request } from './reply.js';
 import { noUsage, type Usage } from './session.js';
@@ -16,11 +18,19 @@ const NOT_THROUGH_PROXY = new Refusal('ERR not available through a proxy');
 export class NodeLink {
   readonly usage = noUsage();
   readonly scrapes: Connection;
+  /** The node as last read, by a scrape or for a probe. It stays while the node is down. */
+  reading = parseInfo('');
+  readAt = -Infinity;
   private readonly probes: Connection;
   private readonly streams = new Set<Connection>();
   private readonly proxyIndex?: number;
 
-  constructor(endpoint: Endpoint, member: Member, timeoutMs: number) {
+  constructor(
+    endpoint: Endpoint,
+    member: Member,
+    timeoutMs: number,
+    private readonly clock: Clock,
+  ) {
     this.proxyIndex = member.proxyIndex;
     this.scrapes = new Connection(endpoint, timeoutMs, this.usage);
     const noTouch: Request[] = this.isProxied ? [] : [['CLIENT', 'NO-TOUCH', 'ON']];
@@ -36,15 +46,16 @@ export class NodeLink {
   }
 
   /** The node's state, and our own share in its counters at that moment. */
-  async read(): Promise<{ reading: Reading; own: Usage }> {
-    await this.scrapes.open();
+  async read(purpose: 'scrapes' | 'probes' = 'scrapes'): Promise<{ reading: Reading; own: Usage }> {
+    await this[purpose].open();
     // INFO counts its own request, but not its own reply.
     const { bytesOut } = this.usage;
     const requests: Request[] = this.proxyIndex === undefined ? [['INFO'], ['DBSIZE']] : [['IINFO', this.proxyIndex]];
-    const [info, size] = await this.scrapes.send(requests);
+    const [info, size] = await this[purpose].send(requests);
     const reading = parseInfo(textReply(this.isProxied ? 'IINFO' : 'INFO', info));
     if ((reading.usedMemory ?? reading.version) === undefined) throw new UserError(NOT_REDIS);
     reading.keys ??= asNumber(size);
+    [this.reading, this.readAt] = [reading, this.clock.now()];
     return { reading, own: { ...this.usage, bytesOut } };
   }
 

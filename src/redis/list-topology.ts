@@ -1,6 +1,5 @@
-import { type Address, formatAddress } from '../config/address.js';
-import type { Endpoint } from '../config/cluster.js';
-import type { Reading } from './info.js';
+import { type Address, type Endpoint, formatAddress } from '../model/address.js';
+import type { Reading } from '../model/reading.js';
 import type { Member, Topology } from './topology.js';
 
 interface Stop {

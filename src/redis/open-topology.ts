@@ -1,4 +1,6 @@
-import { type ClusterConfig, type Endpoint, MAX_NODES } from '../config/cluster.js';
+import type { ClusterConfig } from '../config/cluster.js';
+import { type Endpoint, MAX_NODES } from '../model/address.js';
+import type { Clock } from '../model/clock.js';
 import { UserError } from '../model/errors.js';
 import { ClusterTopology } from './cluster-topology.js';
 import type { Connection } from './connection.js';
@@ -30,14 +32,14 @@ async function proxyShards(connection: Connection): Promise<Member[] | undefined
   );
 }
 
-function proxyTopology(seeds: Endpoint[], timeoutMs: number, first: Member[]): Topology {
-  let [members, askedAt, isFirst] = [first, performance.now(), true];
+function proxyTopology(seeds: Endpoint[], timeoutMs: number, clock: Clock, first: Member[]): Topology {
+  let [members, askedAt, isFirst] = [first, clock.now(), true];
   return {
     async members(answering) {
-      if (!isFirst && (answering.length === 0 || performance.now() - askedAt > PROXY_REFRESH_MS)) {
+      if (!isFirst && (answering.length === 0 || clock.now() - askedAt > PROXY_REFRESH_MS)) {
         const current = answering[0] && (await proxyShards(answering[0]).catch(() => undefined));
         members = current ?? (await askAny(seeds, timeoutMs, proxyShards)) ?? members;
-        askedAt = performance.now();
+        askedAt = clock.now();
       }
       isFirst = false;
       return members;
@@ -46,8 +48,8 @@ function proxyTopology(seeds: Endpoint[], timeoutMs: number, first: Member[]): T
 }
 
 /** Finds out what the configured servers are: a Redis Cluster, a Tair proxy or a plain list. */
-export async function openTopology(config: ClusterConfig, timeoutMs: number): Promise<Topology> {
+export async function openTopology(config: ClusterConfig, timeoutMs: number, clock: Clock): Promise<Topology> {
   if (config.kind === 'shards') return new ListTopology(config.servers);
   const shards = await askAny(config.servers, timeoutMs, proxyShards);
-  return shards ? proxyTopology(config.servers, timeoutMs, shards) : new ClusterTopology(config, timeoutMs);
+  return shards ? proxyTopology(config.servers, timeoutMs, clock, shards) : new ClusterTopology(config, timeoutMs);
 }

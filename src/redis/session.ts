@@ -1,7 +1,8 @@
 import { isIP, type Socket } from 'node:net';
 import { checkServerIdentity, type ConnectionOptions } from 'node:tls';
 import { Redis, ReplyError } from 'ioredis';
-import { type Endpoint, readPassword, readSecureContext } from '../config/cluster.js';
+import { readPassword, readSecureContext } from '../config/cluster.js';
+import type { Endpoint } from '../model/address.js';
 import { UserError } from '../model/errors.js';
 import { NOT_REDIS, refusalProblem, socketProblem } from './problems.js';
 import { Refusal, type Reply, type Request } from './reply.js';

@@ -1,10 +1,9 @@
-import { formatAddress } from '../config/address.js';
-import type { Endpoint } from '../config/cluster.js';
+import { type Endpoint, formatAddress } from '../model/address.js';
 import { messageOf, UserError } from '../model/errors.js';
+import type { SlotRange } from '../model/keys/slot.js';
+import type { Reading } from '../model/reading.js';
 import type { Role } from '../model/report.js';
-import type { SlotRange } from './cluster-nodes.js';
 import { Connection } from './connection.js';
-import type { Reading } from './info.js';
 import { NOT_REDIS, refusalProblem } from './problems.js';
 import { asText, Refusal, type Reply } from './reply.js';
 

@@ -1,18 +1,22 @@
-import { comparedMemory } from '../analysis/skew/shards.js';
+import { UserError } from '../model/errors.js';
+import { Faults } from '../model/faults.js';
 import { Census } from '../model/keys/census.js';
+import { hashTagOf } from '../model/keys/hash-tag.js';
 import { type Key, keyToBytes } from '../model/keys/name.js';
-import { hashTagOf } from '../model/keys/slot.js';
-import type { WatchedNode } from '../monitor/node.js';
+import { slotOf } from '../model/keys/slot.js';
+import { comparedMemory } from '../model/reading.js';
 import { loggedKeys } from '../probes/command-logs.js';
 import { suspectTypes } from '../probes/key-types.js';
-import { Sweep } from '../probes/scan.js';
+import { Scan } from '../probes/scan.js';
 import { measureClosely, measureKeys } from '../probes/sizes.js';
 import { crowdedSlots, heaviestSlots } from '../probes/slots.js';
+import { Attempts, type Setback } from './attempts.js';
 import type { KnownKey, Ledger } from './ledger.js';
-import { measureSlot, remeasureKeys, sampleKeys, slotOfKey } from './measure.js';
+import { measureSlot, remeasureKeys, sampleKeys } from './measure.js';
+import type { SearchedNode } from './searched-node.js';
 
 const SAMPLE_SIZE = 1000;
-/** The walk sends one key for each such part of the excess, which sizes any tag that matters to a few percent. */
+/** The scan sends one key for each such part of the excess, which sizes any tag that matters to a few percent. */
 const STEP_SHARE = 1 / 2000;
 /** From this part of the excess on, a key or tag is worth a closer look: the quick estimate can be far too low. */
 const [KEY_WORTH_A_LOOK, TAG_WORTH_A_LOOK] = [0.01, 0.03];
@@ -20,42 +24,52 @@ const RELATIVES_A_BATCH = 32;
 const LOG_SECONDS = 3600;
 const BATCHES_BETWEEN_TAG_CHECKS = 20;
 
-/** Does a short piece of work, and says whether the stage is over. */
-type Stage = () => Promise<boolean>;
+interface Stage {
+  source: string;
+  /** Does a short piece of work, and gives false while more is left. */
+  step: () => Promise<unknown>;
+}
+
+const FULL_SCAN = 'scan';
 
 /** The search for what takes a node's memory, cheapest evidence first. What it finds goes into the node's ledger. */
-export class Hunt {
-  /** A walk over all keys was needed, and the server refused it. */
-  limited = false;
+export class KeySearch {
   /** Until the first step there is no fresh sample, and so nothing to judge the node by. */
   hasBegun = false;
-  readonly startedAt = performance.now();
+  readonly startedAt: number;
   readonly memoryAtStart: number;
-  /** A restart of the node gives it a new ledger, and so outdates the hunt. */
-  readonly ledger: Ledger;
+  private readonly ledger: Ledger;
+  private readonly attempts: Attempts;
   private stages: Stage[];
-  private sweep?: Sweep;
+  private scan?: Scan;
+  private isScanRefused = false;
   private stepping?: Promise<void>;
   private readonly slotsSeenWhole = new Map<number, boolean>();
 
   constructor(
-    private readonly node: WatchedNode,
+    readonly node: SearchedNode,
     private readonly excess: number,
+    faults: Faults,
     suspects: Key[] = [],
   ) {
-    this.ledger = node.ledger;
-    this.memoryAtStart = (node.reading && comparedMemory(node.reading)) ?? 0;
-    const once =
-      (work: () => Promise<unknown>): Stage =>
-      () =>
-        work().then(() => true);
+    const { gate } = node;
+    [this.ledger, this.startedAt, this.memoryAtStart] = [
+      node.ledger,
+      gate.clock.now(),
+      comparedMemory(node.reading) ?? 0,
+    ];
+    this.attempts = new Attempts(faults, node.address);
     this.stages = [
-      once(() => this.lookAtSuspects(suspects)),
-      once(() => this.lookAtHeavySlots()),
-      once(async () => this.lookAtSlots(await crowdedSlots(node.prober))),
-      once(async () => this.stages.splice(1, 0, ...(await suspectTypes(node.prober)).map((type) => this.walk(type)))),
-      this.walk(),
-      once(() => this.lookCloser(0)),
+      { source: 'sample', step: () => this.lookAtSample() },
+      { source: 'slow log', step: () => this.lookAtSuspects(suspects) },
+      { source: 'heavy slots', step: () => this.lookAtHeavySlots() },
+      { source: 'crowded slots', step: async () => this.lookAtSlots(await crowdedSlots(gate)).then(() => true) },
+      {
+        source: 'key types',
+        step: async () => this.stages.splice(1, 0, ...(await suspectTypes(gate)).map((type) => this.scanStage(type))),
+      },
+      this.scanStage(),
+      { source: 'close sizes', step: () => this.lookCloser(0) },
     ];
   }
 
@@ -64,7 +78,15 @@ export class Hunt {
   }
 
   get progress(): number {
-    return this.done ? 1 : (this.sweep?.progress ?? 0);
+    return this.done ? 1 : (this.scan?.progress ?? 0);
+  }
+
+  get setback(): Setback | undefined {
+    return this.attempts.setback ?? (this.isScanRefused ? 'limited' : undefined);
+  }
+
+  get hasNodeRestarted(): boolean {
+    return this.ledger !== this.node.ledger;
   }
 
   /** Callers share a step. One that fails is repeated by the next call. */
@@ -74,25 +96,34 @@ export class Hunt {
   }
 
   private async advance(): Promise<void> {
-    if (await this.stages[0]?.()) this.stages.shift();
+    const [stage] = this.stages;
+    if (!stage) return;
+    const result = await this.attempts.run(stage.source, stage.step);
+    // No source comes after the full scan, and it may have taken an hour, so it waits for the node however long.
+    if (stage.source === FULL_SCAN && result === undefined && this.attempts.setback === 'limited')
+      throw new UserError('its keys cannot be scanned just now');
+    if (result !== false) this.stages.shift();
     await this.lookCloser();
     this.hasBegun = true;
   }
 
+  private async lookAtSample(): Promise<void> {
+    this.ledger.measuredTags.clear();
+    this.ledger.forgetSample();
+    await remeasureKeys(this.node);
+    await sampleKeys(this.node, SAMPLE_SIZE);
+  }
+
   private async lookAtSuspects(suspects: Key[]): Promise<void> {
-    const { node, ledger } = this;
-    ledger.measuredTags.clear();
-    ledger.forgetSample();
-    await remeasureKeys(node);
-    await sampleKeys(node, SAMPLE_SIZE);
-    const logged = (await loggedKeys(node.prober, LOG_SECONDS)).map(({ key }) => key);
-    ledger.note(await measureKeys(node.prober, [...new Set([...suspects, ...logged])]));
+    const { gate } = this.node;
+    const logged = (await loggedKeys(gate, LOG_SECONDS)).map(({ key }) => key);
+    this.ledger.note(await measureKeys(gate, [...new Set([...suspects, ...logged])]));
   }
 
   private async lookAtHeavySlots(): Promise<void> {
-    const heaviest = await heaviestSlots(this.node.prober);
+    const heaviest = await heaviestSlots(this.node.gate);
     const slots = heaviest?.filter(({ amount }) => amount >= this.excess * TAG_WORTH_A_LOOK).map(({ slot }) => slot);
-    // Whatever is large enough to be a cause lies in one of these slots, so no walk could find more.
+    // Whatever is large enough to be a cause lies in one of these slots, so no scan could find more.
     if (slots && (await this.lookAtSlots(slots))) this.stages = this.stages.slice(0, 1);
   }
 
@@ -104,41 +135,39 @@ export class Hunt {
     return slots.every((slot) => this.slotsSeenWhole.get(slot));
   }
 
-  private walk(type?: string): Stage {
-    let walk: { sweep: Sweep; census: Census } | undefined;
+  private scanStage(type?: string): Stage {
+    let running: { scan: Scan; census: Census } | undefined;
     let batches = 0;
-    return async () => {
-      const step = this.excess * STEP_SHARE;
-      const { sweep, census } = (walk ??= {
-        sweep: new Sweep(this.node.prober, { step, type }),
+    const step = async (): Promise<boolean> => {
+      const { node, ledger } = this;
+      // A census takes megabytes, and most searches end before they need one.
+      const { scan, census } = (running ??= {
+        scan: new Scan(node.gate, { step: this.excess * STEP_SHARE, type }),
         census: new Census(1),
       });
-      this.sweep = sweep;
-      const keys = await sweep.next(this.ledger.floor);
-      this.node.relatives.addSome(
-        keys
-          .flatMap(({ key, bytes }) => (bytes > this.ledger.floor || key.includes('{') ? key : []))
-          .slice(0, RELATIVES_A_BATCH),
-      );
-      this.ledger.note(keys);
-      for (const { key, bytes, weight } of keys) {
-        if (key.includes('{')) census.add(keyToBytes(key), 0, key.length, bytes, weight);
-      }
-      if (sweep.done || ++batches % BATCHES_BETWEEN_TAG_CHECKS === 0) await this.noteWalkedTags(census);
-      if (type === undefined) this.limited = sweep.refused;
-      return sweep.done;
+      this.scan = scan;
+      const keys = await scan.next(ledger.floor);
+      const tagged = keys.filter(({ key }) => hashTagOf(key) !== undefined);
+      const notable = [...keys.filter(({ bytes }) => bytes > ledger.floor), ...tagged];
+      node.relatives.addSome(notable.slice(0, RELATIVES_A_BATCH).map(({ key }) => key));
+      ledger.note(keys);
+      for (const { key, bytes, weight } of tagged) census.add(keyToBytes(key), 0, key.length, bytes, weight);
+      if (scan.done || ++batches % BATCHES_BETWEEN_TAG_CHECKS === 0) await this.noteScannedTags(census);
+      if (type === undefined) this.isScanRefused = scan.refused;
+      return scan.done;
     };
+    return { source: type === undefined ? FULL_SCAN : `scan for ${type}`, step };
   }
 
-  private async noteWalkedTags(census: Census): Promise<void> {
-    for (const walked of census.result(5).hashTags.filter(({ bytes }) => bytes >= this.excess * TAG_WORTH_A_LOOK)) {
-      if (await this.lookAtSlots([slotOfKey(walked.tag)])) continue;
-      const known = this.ledger.tags.find(({ tag }) => tag === walked.tag);
-      if (walked.bytes > (known?.bytes ?? 0))
+  private async noteScannedTags(census: Census): Promise<void> {
+    for (const scanned of census.result(5).hashTags.filter(({ bytes }) => bytes >= this.excess * TAG_WORTH_A_LOOK)) {
+      if (await this.lookAtSlots([slotOf(scanned.tag)])) continue;
+      const known = this.ledger.tags.find(({ tag }) => tag === scanned.tag);
+      if (scanned.bytes > (known?.bytes ?? 0))
         this.ledger.noteTag({
-          ...walked,
-          keys: Math.max(walked.keys, known?.keys ?? 0),
-          walked: { at: performance.now(), usedMemory: this.node.prober.reading?.usedMemory ?? 0 },
+          ...scanned,
+          keys: Math.max(scanned.keys, known?.keys ?? 0),
+          scanned: { at: this.node.gate.clock.now(), usedMemory: this.node.reading.usedMemory ?? 0 },
         });
     }
   }
@@ -151,9 +180,10 @@ export class Hunt {
       ({ key, bytes }) => (bytes >= this.excess * KEY_WORTH_A_LOOK && hashTagOf(key)) || [],
     );
     const heavyTags = ledger.tags.filter(({ bytes }) => bytes >= this.excess * TAG_WORTH_A_LOOK).map(({ tag }) => tag);
-    await this.lookAtSlots([...tagsOfKeys, ...heavyTags].map(slotOfKey));
+    await this.attempts.run('slots of tags', () => this.lookAtSlots([...tagsOfKeys, ...heavyTags].map(slotOf)));
     for (const entry of leading().filter(({ isCloselyMeasured }) => !isCloselyMeasured)) {
-      entry.bytes = (await measureClosely(this.node.prober, entry)) ?? entry.bytes;
+      entry.bytes =
+        (await this.attempts.run('samples of a key', () => measureClosely(this.node.gate, entry))) ?? entry.bytes;
       entry.isCloselyMeasured = true;
       ledger.note([]);
     }

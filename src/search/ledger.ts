@@ -1,7 +1,8 @@
 import { largest, sumOf } from '../model/compare.js';
+import { hashTagOf } from '../model/keys/hash-tag.js';
 import type { Key } from '../model/keys/name.js';
-import { hashTagOf } from '../model/keys/slot.js';
-import type { KeyFacts, NodeEvidence, TagFacts } from '../model/report.js';
+import type { SampledSizes } from '../model/report.js';
+import type { KeyFacts, TagFacts } from '../model/subject.js';
 
 const KEYS_KEPT = 32;
 const TAGS_KEPT = 16;
@@ -15,11 +16,13 @@ export interface KnownKey extends KeyFacts {
   /** The server's quick estimate, which `bytes` improves on once `isCloselyMeasured`. */
   quickBytes: number;
   isCloselyMeasured: boolean;
+  /** Its size when its details were last asked for. */
+  describedBytes?: number;
 }
 
 export interface MeasuredTag extends TagFacts {
-  /** Set where its total comes from a walk over all keys, with the node's memory at that time. */
-  walked?: { at: number; usedMemory: number };
+  /** Set where its total comes from a scan over all keys, with the node's memory at that time. */
+  scanned?: { at: number; usedMemory: number };
   /** How many keys its slot had. */
   slotKeys?: number;
 }
@@ -28,9 +31,10 @@ const idOf = ({ db, key }: KeyFacts): string => `${db} ${key}`;
 
 /** What is known of one node's keys: a rolling sample, the largest keys seen, and the heaviest tags. It is bounded. */
 export class Ledger {
-  sample?: NodeEvidence['sample'];
+  sample?: SampledSizes;
+  sampledAt = -Infinity;
   /** The mean size without the sample's largest few, which say little of how many like them there are. */
-  ordinaryMean = 0;
+  ordinaryKeyBytes = 0;
   /** Largest first. */
   keys: KnownKey[] = [];
   /** Heaviest first. */
@@ -57,18 +61,16 @@ export class Ledger {
     this.rounds = [];
   }
 
-  addSample(drawn: KeyFacts[], fair: boolean, nodeKeys: number): void {
+  addSample(drawn: KeyFacts[], fair: boolean, nodeKeys: number, now: number): void {
+    this.sampledAt = now;
     this.note(drawn);
     this.rounds = drawn.length === 0 && nodeKeys === 0 ? [] : [...this.rounds, drawn].slice(-ROUNDS_KEPT);
     const all = this.rounds.flat();
     const sizes = Float64Array.from(all, ({ bytes }) => bytes).sort();
     const at = (quantile: number): number => sizes[Math.ceil(quantile * sizes.length) - 1] ?? 0;
     const mean = (some: Float64Array): number => sumOf(some, (size) => size) / (some.length || 1);
-    this.sample =
-      all.length === 0
-        ? undefined
-        : { at: performance.now(), mean: mean(sizes), p50: at(0.5), p99: at(0.99), max: at(1) };
-    this.ordinaryMean = mean(sizes.subarray(0, Math.ceil(sizes.length * (1 - SMALLEST_TAG_SHARE))));
+    this.sample = all.length === 0 ? undefined : { mean: mean(sizes), p50: at(0.5), p99: at(0.99), max: at(1) };
+    this.ordinaryKeyBytes = mean(sizes.subarray(0, Math.ceil(sizes.length * (1 - SMALLEST_TAG_SHARE))));
     const fewest = Math.max(FEWEST_TAG_SIGHTINGS, all.length * SMALLEST_TAG_SHARE);
     const seenOften = fair ? totalsByTag(all).filter(({ keys }) => keys >= fewest) : [];
     const scale = nodeKeys / all.length;

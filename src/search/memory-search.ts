@@ -1,135 +1,107 @@
-import { ENOUGH_EXPLAINED, explainedShare, explainMemory, SMALLEST_SHARE } from '../analysis/causes/explain.js';
-import { memoryCase, referencePeer, unseenBytes } from '../analysis/memory.js';
-import { comparedMemory } from '../analysis/skew/shards.js';
+import { explainedShare } from '../analysis/causes/explain.js';
+import { explainMemory, type MemoryDiagnosis, referencePeer } from '../analysis/memory.js';
+import { ENOUGH_EXPLAINED } from '../analysis/tuning.js';
 import type { Key } from '../model/keys/name.js';
-import type { Cause, KeyFacts, Search } from '../model/report.js';
-import type { WatchedNode } from '../monitor/node.js';
-import { addDetails } from '../probes/sizes.js';
-import { Hunt } from './key-search.js';
-import type { Inquiry, Scene } from './searched-node.js';
+import { comparedMemory } from '../model/reading.js';
+import type { Context } from '../model/settings.js';
+import type { Setback } from './attempts.js';
+import { KeySearch } from './key-search.js';
+import { describeCulprits } from './measure.js';
+import { type Scene, Search } from './search.js';
 
-/** A change of the excess, or of how much of it is explained, that calls for a new hunt. */
+/** A change of the excess, or of how much of it is explained, that calls for a new round. */
 const CHANGED = 0.2;
-const RETRY_LIMITED_MS = 5 * 60_000;
+const RETRY_SETBACK_MS = 5 * 60_000;
 const RETRY_UNEXPLAINED_MS = 6 * 3_600_000;
-/** Crowding wavers with the traffic, so its hunts rest for this many times as long as they took. */
+/** Crowding wavers with the traffic, so its rounds rest for this many times as long as they took. */
 const CROWDED_REST = 5;
 
-/** Several skewed shards may look at one peer. They share its hunt. */
-const peerHunts = new WeakMap<WatchedNode, Hunt>();
-
-/** The size that each culprit had when its details were last asked for. */
-const described = new WeakMap<KeyFacts, number>();
-
-function huntOnPeer(peer: WatchedNode, excess: number): Hunt {
-  let hunt = peerHunts.get(peer);
-  const drift = Math.abs(((peer.reading && comparedMemory(peer.reading)) ?? 0) - (hunt?.memoryAtStart ?? 0));
-  if (
-    hunt?.ledger !== peer.ledger ||
-    drift > excess * CHANGED ||
-    performance.now() - hunt.startedAt > RETRY_UNEXPLAINED_MS ||
-    hunt.limited
-  ) {
-    hunt = new Hunt(peer, excess);
-    peerHunts.set(peer, hunt);
-  }
-  return hunt;
-}
-
 interface Round {
-  own: Hunt;
-  peer: WatchedNode;
-  onPeer: Hunt;
+  own: KeySearch;
+  onPeer: KeySearch;
   excess: number;
   ended?: { at: number; explained: number };
 }
 
-/** Hunts on the skewed node until its excess is explained, and on one peer as far as needed to rule out twins. */
-export class MemoryInquiry implements Inquiry {
-  causes: Cause[] = [];
-  search: Search = { state: 'searching', progress: 0, updatedAt: performance.now() };
+/** Searches the skewed node's keys until its excess is explained, and one peer's as far as needed to rule out twins. */
+export class MemorySearch extends Search {
   private round?: Round;
 
   /** `suspects` are the culprits that the shard had on another node, before a failover. */
-  constructor(private readonly suspects: Key[]) {}
+  constructor(
+    scene: Scene,
+    context: Context,
+    private readonly suspects: Key[],
+  ) {
+    super(scene, context);
+  }
 
-  async step(scene: Scene): Promise<boolean> {
-    if (!this.round || this.isOutdated(this.round, scene)) {
-      const peer = referencePeer(scene);
-      if (!peer) return false;
-      const { excess } = scene.skew;
-      this.round = { own: new Hunt(scene.node, excess, this.suspects), peer, onPeer: huntOnPeer(peer, excess), excess };
+  protected override get setback(): Setback | undefined {
+    const { ended, own, onPeer } = this.round ?? {};
+    const ofRound = ended && (own?.setback ?? (onPeer?.setback === 'failed' ? 'failed' : undefined));
+    return ofRound ?? super.setback;
+  }
+
+  protected async step(): Promise<boolean> {
+    const { node, peers, skew } = this.scene;
+    const { clock, faults } = this.context;
+    if (!this.round || this.isOutdated(this.round)) {
+      const onPeer = this.searchOnPeer(skew.excess);
+      if (!onPeer) return false;
+      this.round = { own: new KeySearch(node, skew.excess, faults, this.suspects), onPeer, excess: skew.excess };
     }
     const { round } = this;
-    // The walk on the skewed node may have taken an hour, and does not begin again for the loss of a peer.
-    if (!round.ended && (!scene.peers.includes(round.peer) || round.onPeer.ledger !== round.peer.ledger)) {
-      round.peer = referencePeer(scene) ?? round.peer;
-      round.onPeer = huntOnPeer(round.peer, round.excess);
-    }
-    const hunts = round.ended ? [] : this.huntsNeeded(round, scene);
-    await Promise.all(hunts.map((hunt) => hunt.step()));
+    // The scan of the skewed node may have taken an hour, and does not begin again for the loss of a peer.
+    if (!round.ended && (!peers.includes(round.onPeer.node) || round.onPeer.hasNodeRestarted))
+      round.onPeer = this.searchOnPeer(round.excess) ?? round.onPeer;
+    const needed = round.ended ? [] : this.searchesNeeded(round);
+    await Promise.all(needed.map((search) => search.step()));
     if (round.ended) await round.own.lookCloser();
-    const { causes } = this.weigh(round, scene);
-    await this.describe(causes, scene.node);
+    const { causes } = this.diagnose(round);
+    await this.attempts.run('details of culprits', () => describeCulprits(node, causes));
     this.causes = causes;
-    if (hunts.length === 0) round.ended ??= { at: performance.now(), explained: explainedShare(causes) };
-    this.search = this.searchOf(round, scene.node);
-    return hunts.length > 0;
+    if (needed.length === 0) round.ended ??= { at: clock.now(), explained: explainedShare(causes) };
+    this.status = round.ended
+      ? { state: 'finished', progress: 1, updatedAt: Math.max(round.ended.at, node.ledger.sampledAt) }
+      : { state: 'searching', progress: (round.own.done ? round.onPeer : round.own).progress, updatedAt: clock.now() };
+    return needed.length > 0;
   }
 
-  /** A key or tag is named only once the peer is known not to hide its like. */
-  private weigh({ peer, onPeer }: Round, scene: Scene): { causes: Cause[]; peerMayHide: number; isInDoubt: boolean } {
-    const evidence = memoryCase(scene, peer);
-    const peerMayHide = onPeer.done ? 0 : 2 * unseenBytes(peer);
-    const weighty = evidence.standouts.filter(({ amount }) => amount >= scene.skew.excess * SMALLEST_SHARE);
-    const standouts = weighty.filter(({ amount }) => amount > peerMayHide);
-    return {
-      causes: explainMemory({ ...evidence, standouts }, scene.skew.excess),
-      peerMayHide,
-      isInDoubt: standouts.length < weighty.length,
-    };
+  private diagnose({ onPeer }: Round): MemoryDiagnosis {
+    return explainMemory(this.evidence, { peer: onPeer.node.evidence, isSearched: onPeer.done });
   }
 
-  private huntsNeeded(round: Round, scene: Scene): Hunt[] {
+  private searchOnPeer(excess: number): KeySearch | undefined {
+    const peer = referencePeer(this.scene.peers);
+    if (!peer) return undefined;
+    const last = peer.twinSearch;
+    const stillHolds =
+      last &&
+      !last.hasNodeRestarted &&
+      !last.setback &&
+      Math.abs((comparedMemory(peer.reading) ?? 0) - last.memoryAtStart) <= excess * CHANGED &&
+      this.context.clock.now() - last.startedAt <= RETRY_UNEXPLAINED_MS;
+    return stillHolds ? last : (peer.twinSearch = new KeySearch(peer, excess, this.context.faults));
+  }
+
+  private searchesNeeded(round: Round): KeySearch[] {
     const { own, onPeer } = round;
     const unbegun = [own, onPeer].filter(({ hasBegun }) => !hasBegun);
     if (unbegun.length > 0) return unbegun;
-    const { causes, peerMayHide, isInDoubt } = this.weigh(round, scene);
+    const { causes, peerMayHide, isInDoubt } = this.diagnose(round);
     if (isInDoubt) return [onPeer];
     if (own.done || explainedShare(causes) >= ENOUGH_EXPLAINED) return [];
-    // Whatever is found will be in doubt, so the two hunts may as well run side by side.
-    return peerMayHide > scene.skew.excess ? [own, onPeer] : [own];
+    // Whatever is found will be in doubt, so the two may as well run side by side.
+    return peerMayHide > this.scene.skew.excess ? [own, onPeer] : [own];
   }
 
-  private isOutdated({ own, excess, ended }: Round, { node, skew }: Scene): boolean {
-    if (own.ledger !== node.ledger) return true;
-    const explained = explainedShare(this.causes);
+  private isOutdated({ own, excess, ended }: Round): boolean {
+    if (own.hasNodeRestarted) return true;
+    const [{ skew }, explained] = [this.scene, explainedShare(this.causes)];
     if (!ended || explained >= ENOUGH_EXPLAINED) return false;
-    const rest = performance.now() - ended.at;
+    const rest = this.context.clock.now() - ended.at;
     if (skew.crowded && rest < CROWDED_REST * (ended.at - own.startedAt)) return false;
     const hasChanged = Math.abs(skew.excess / excess - 1) > CHANGED || ended.explained - explained > CHANGED;
-    return hasChanged || rest > (own.limited ? RETRY_LIMITED_MS : RETRY_UNEXPLAINED_MS);
-  }
-
-  /** Asks for a culprit's length once, and again only where asking does not make the key look used. */
-  private async describe(causes: Cause[], { prober, link }: WatchedNode): Promise<void> {
-    for (const { facts } of causes) {
-      if (!facts) continue;
-      const before = described.get(facts);
-      if (before === facts.bytes || (before !== undefined && !(await link.prepareProbe()).noTouch)) continue;
-      await addDetails(prober, [facts], () => true);
-      described.set(facts, facts.bytes);
-    }
-  }
-
-  private searchOf({ own, onPeer, ended }: Round, { ledger }: WatchedNode): Search {
-    if (!ended)
-      return { state: 'searching', progress: own.done ? onPeer.progress : own.progress, updatedAt: performance.now() };
-    const isLimited = own.limited && explainedShare(this.causes) < ENOUGH_EXPLAINED;
-    return {
-      state: isLimited ? 'limited' : 'finished',
-      progress: 1,
-      updatedAt: Math.max(ended.at, ledger.sample?.at ?? 0),
-    };
+    return hasChanged || rest > (own.setback ? RETRY_SETBACK_MS : RETRY_UNEXPLAINED_MS);
   }
 }

@@ -1,81 +1,82 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { verdict } from '../analysis/causes/explain.js';
-import type { Log } from '../app/log.js';
-import { messageOf } from '../model/errors.js';
-import type { Finding, HotKey } from '../model/report.js';
-import type { Settings } from '../model/settings.js';
-import { describeCause, describeFinding } from '../output/sentences.js';
-import { LoadInquiry } from './load-search.js';
-import { MemoryInquiry } from './memory-search.js';
-import type { Inquiry, Scene } from './searched-node.js';
+import { explainedShare, verdict } from '../analysis/causes/explain.js';
+import { ENOUGH_EXPLAINED } from '../analysis/tuning.js';
+import type { Evidence } from '../model/evidence.js';
+import type { Finding, HotKey, SearchStatus, Skew } from '../model/report.js';
+import type { Context } from '../model/settings.js';
+import type { Cause } from '../model/subject.js';
+import { Attempts, type Setback } from './attempts.js';
+import { SearchedNode } from './searched-node.js';
 
-const FAILURES_BEFORE_LIMITED = 3;
+/** A skew as of the last reading, with the nodes that were compared. */
+export interface Scene {
+  skew: Skew;
+  node: SearchedNode;
+  /** For each other shard, the node that stands for it. */
+  peers: SearchedNode[];
+}
 
-/** Keeps an inquiry going for as long as one shard's skew in one resource lasts on one node. */
-export class Investigation {
-  /** When the skew was last measured. */
-  seenAt = performance.now();
-  /** Set while the shard gives no data. The inquiry rests, and goes on where it was. */
+const LONGEST_REST_MS = 2000;
+
+/** Looks for the causes of one shard's skew in one resource, for as long as that lasts on one node. */
+export abstract class Search {
+  hotKeys: HotKey[] = [];
+  /** Set while the shard gives no data. The search rests, and goes on where it was. */
   isSuspended = false;
-  private readonly inquiry: Inquiry;
+  /** All that were found, largest first. */
+  protected causes: Cause[] = [];
+  protected status: Omit<SearchStatus, 'ageSeconds'> & { updatedAt: number };
+  protected readonly attempts: Attempts;
   private readonly lifetime = new AbortController();
-  private failures = 0;
-  private logged = '';
 
   constructor(
     public scene: Scene,
-    private readonly settings: Settings,
-    private readonly log: Log,
-    predecessor?: Investigation,
+    protected readonly context: Context,
   ) {
-    const { resource } = scene.skew;
-    const suspects = predecessor?.finding.causes.flatMap(({ key }) => key ?? []) ?? [];
-    this.inquiry = resource === 'memory' ? new MemoryInquiry(suspects) : new LoadInquiry(resource, settings);
-    void this.run();
+    this.status = { state: 'searching', progress: 0, updatedAt: context.clock.now() };
+    this.attempts = new Attempts(context.faults, scene.node.address);
   }
 
   get finding(): Finding {
-    const { causes, search } = this.inquiry;
-    const state = this.failures >= FAILURES_BEFORE_LIMITED && search.state === 'searching' ? 'limited' : search.state;
+    const { updatedAt, progress } = this.status;
+    const isExplained = explainedShare(this.causes) >= ENOUGH_EXPLAINED;
+    const state = (!isExplained && this.setback) || this.status.state;
+    const ageSeconds = (this.context.clock.now() - updatedAt) / 1000;
     return {
       ...this.scene.skew,
-      causes: verdict(causes, state !== 'searching'),
-      search: { ...search, state },
-      names: this.scene.node.names,
+      causes: verdict(this.causes, state !== 'searching'),
+      search: { state, progress, ageSeconds },
     };
   }
 
-  get hotKeys(): HotKey[] {
-    return this.inquiry.hotKeys ?? [];
+  /** What has kept the search from its end, or from a source of evidence. */
+  protected get setback(): Setback | undefined {
+    return this.attempts.setback;
+  }
+
+  protected get evidence(): Evidence {
+    const { skew, node, peers } = this.scene;
+    return { skew, node: node.evidence, peers: peers.map((peer) => peer.evidence) };
+  }
+
+  async run(onStep: () => void): Promise<void> {
+    const { signal } = this.lifetime;
+    const { clock, settings } = this.context;
+    const restMs = Math.min(LONGEST_REST_MS, settings.rateWindowMs / 8);
+    const step = async (): Promise<boolean> => {
+      const hasMore = await this.step();
+      if (!signal.aborted) onStep();
+      return hasMore;
+    };
+    while (!signal.aborted) {
+      const hasMore = !this.isSuspended && (await this.attempts.run('next step', step).catch(() => false));
+      if (!hasMore) await clock.sleep(restMs, signal).catch(() => {});
+    }
   }
 
   close(): void {
     this.lifetime.abort();
   }
 
-  private async run(): Promise<void> {
-    const { signal } = this.lifetime;
-    const restMs = Math.min(2000, this.settings.rateWindowMs / 8);
-    while (!signal.aborted) {
-      let hasMore = false;
-      try {
-        hasMore = !this.isSuspended && (await this.inquiry.step(this.scene));
-        this.failures = 0;
-        if (!signal.aborted) this.logNews();
-      } catch (error) {
-        this.failures++;
-        this.log.debug(`A probe of ${this.scene.skew.node} failed and will be repeated: ${messageOf(error)}.`);
-      }
-      if (!hasMore) await sleep(restMs, undefined, { signal }).catch(() => {});
-    }
-  }
-
-  private logNews(): void {
-    const { finding } = this;
-    const [top] = finding.causes;
-    const news = JSON.stringify([top?.cause, top?.command, top?.key, top?.tag]);
-    if (top && news !== this.logged)
-      this.log.info(`${describeFinding(finding)} ${describeCause(top, this.settings.keyNames, finding.names)}`);
-    if (top) this.logged = news;
-  }
+  /** Does a short piece of work and brings the causes up to date. Gives false when there is nothing to do for now. */
+  protected abstract step(): Promise<boolean>;
 }

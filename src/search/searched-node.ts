@@ -1,27 +1,47 @@
-import type { Versus } from '../analysis/causes/rule.js';
-import type { Skew } from '../analysis/skew/skews.js';
-import { median } from '../model/compare.js';
-import type { Cause, HotKey, Search } from '../model/report.js';
-import type { WatchedNode } from '../monitor/node.js';
+import { CommandHistory } from '../analysis/skew/command-rates.js';
+import { NodeCounters } from '../analysis/skew/counters.js';
+import type { NodeEvidence } from '../model/evidence.js';
+import { Relatives } from '../model/keys/masking/relatives.js';
+import { countSlots } from '../model/keys/slot.js';
+import type { Reading } from '../model/reading.js';
+import type { Settings } from '../model/settings.js';
+import { Gate } from '../probes/gate.js';
+import { Sampler } from '../probes/sample.js';
+import { KeySearch } from './key-search.js';
+import { Ledger } from './ledger.js';
+import { TrafficSources } from './traffic-sources.js';
 
-/** A skew as of the last reading, with the nodes that were compared. */
-export interface Scene {
-  skew: Skew;
-  node: WatchedNode;
-  /** For each other shard, the node that stands for it. */
-  peers: WatchedNode[];
-}
+/** A node as searches see it: the gate to it, and what has been learnt of it. */
+export class SearchedNode {
+  readonly counters: NodeCounters;
+  readonly commands: CommandHistory;
+  readonly sampler: Sampler;
+  readonly traffic: TrafficSources;
+  /** A restart of the node gives it a new one. */
+  ledger = new Ledger();
+  /** Several skewed shards may look for twins here, and share this search. */
+  twinSearch?: KeySearch;
 
-/** One way to look for causes. The watcher calls `step` again and again while the skew lasts. */
-export interface Inquiry {
-  /** All that were found, largest first. */
-  readonly causes: Cause[];
-  readonly search: Search;
-  readonly hotKeys?: HotKey[];
-  /** Does a short piece of work and brings the causes up to date. Gives false when there is nothing to do for now. */
-  step(scene: Scene): Promise<boolean>;
-}
+  constructor(
+    readonly address: string,
+    readonly gate: Gate,
+    readonly relatives: Relatives,
+    settings: Settings,
+  ) {
+    this.counters = new NodeCounters(settings.rateWindowMs / 1000);
+    this.commands = new CommandHistory(settings.rateWindowMs / 1000);
+    this.sampler = new Sampler(gate);
+    this.traffic = new TrafficSources(this, settings);
+  }
 
-export function versus({ node, peers }: Scene, figure: (node: WatchedNode) => number | undefined): Versus {
-  return { own: figure(node) ?? 0, peers: median(peers.flatMap((peer) => figure(peer) ?? [])) };
+  get reading(): Reading {
+    return this.gate.reading;
+  }
+
+  get evidence(): NodeEvidence {
+    const { address, reading, gate, counters, commands, ledger } = this;
+    const { keys, tags, ordinaryKeyBytes } = ledger;
+    const slots = gate.slots && countSlots(gate.slots);
+    return { address, reading, rates: counters.rates, slots, commands: commands.rates, keys, tags, ordinaryKeyBytes };
+  }
 }

@@ -1,64 +1,33 @@
 import { foldTags } from '../analysis/causes/standouts.js';
-import { dataOf } from '../analysis/memory.js';
-import { comparedMemory } from '../analysis/skew/shards.js';
-import { sumOf } from '../model/compare.js';
+import { calibrate, type SlotTallies } from '../analysis/plan/calibrate.js';
 import { UserError } from '../model/errors.js';
-import { Census } from '../model/keys/census.js';
-import { slotOf } from '../model/keys/slot.js';
-import type { Survey, SurveyedShard } from '../model/plan.js';
-import type { WatchedNode } from '../monitor/node.js';
-import { findOpenSlots } from '../monitor/open-slots.js';
-import type { Roster } from '../monitor/roster.js';
-import { nodesToWalk, walk, type WalkOptions } from './full-scan.js';
+import { Census, slotOfListed } from '../model/keys/census.js';
+import type { SlotSize } from '../model/plan.js';
+import type { Reading } from '../model/reading.js';
+import type { Holding } from '../model/subject.js';
+import { scanAll, type ScanOptions } from './full-scan.js';
+import { SearchedNode } from './searched-node.js';
 
 const HOLDINGS_KEPT = 100;
-const MOST_OVERHEAD_BYTES = 150;
 
-type Tallies = Map<number, { keys: number; bytes: number; largestKey: number }>;
-
-/** MEMORY USAGE leaves out the tables that hold the keys, and can be off for collections. The node's total is known. */
-function calibrate(node: WatchedNode, tallies: Tallies): SurveyedShard {
-  const { member, reading, endpoint } = node;
-  const [keys, bytes] = [sumOf(tallies.values(), (slot) => slot.keys), sumOf(tallies.values(), (slot) => slot.bytes)];
-  const overhead = Math.max(0, Math.min(MOST_OVERHEAD_BYTES, (dataOf(node) - bytes) / (keys || 1)));
-  const scale = Math.min(1, dataOf(node) / (bytes || 1));
-  return {
-    node: member.address,
-    id: member.cluster?.id,
-    dial: { host: endpoint.host, port: endpoint.port, fallbackHost: endpoint.fallbackHost },
-    shard: member.shard,
-    memory: (reading && comparedMemory(reading)) ?? 0,
-    replicationMemory: reading?.replicationMemory ?? 0,
-    maxMemory: reading?.maxMemory ?? 0,
-    slots: [...tallies].map(([slot, tally]) => ({
-      slot,
-      bytes: tally.bytes * scale + tally.keys * overhead,
-      largestKey: tally.largestKey,
-    })),
-  };
-}
-
-/** Sizes every slot of every shard. A primary without slots is listed too, since slots can go to it. */
-export async function survey(roster: Roster, options: Pick<WalkOptions, 'interrupt' | 'onProgress'>): Promise<Survey> {
-  const owners = nodesToWalk(roster);
-  const empty = [...roster.nodes.values()].filter(
-    ({ member, state }) => state && member.role === 'primary' && member.shard === undefined,
-  );
-  const tallies = new Map([...owners, ...empty].map((node) => [node, new Map() as Tallies]));
+/** Sizes every slot of the nodes, and finds their largest keys and tags. */
+export async function sizeSlots(
+  nodes: SearchedNode[],
+  options: Pick<ScanOptions, 'interrupt' | 'onProgress'>,
+): Promise<{ slots: Map<SearchedNode, SlotSize[]>; holdings: Holding[] }> {
+  const tallies = new Map(nodes.map((node): [SearchedNode, SlotTallies] => [node, new Map()]));
+  // The nodes are read again during the scan, each at another time.
+  const readings = nodes.map(({ reading }) => reading);
   const census = new Census(HOLDINGS_KEPT);
-  const isWhole = await walk(owners, {
+  const isWhole = await scanAll(nodes, {
     ...options,
     census,
     exact: true,
-    onKey(node, { bytes, wholeName }, name) {
-      const [slots, slot] = [tallies.get(node), wholeName ? wholeName.slot : slotOf(name)];
+    onKey(node, listed) {
+      const [slots, slot] = [tallies.get(node), slotOfListed(listed)];
       if (slot === undefined) return;
-      const tally = slots?.get(slot) ?? { keys: 0, bytes: 0, largestKey: 0 };
-      slots?.set(slot, {
-        keys: tally.keys + 1,
-        bytes: tally.bytes + bytes,
-        largestKey: Math.max(tally.largestKey, bytes),
-      });
+      const { keys = 0, bytes = 0, largestKey = 0 } = slots?.get(slot) ?? {};
+      slots?.set(slot, { keys: keys + 1, bytes: bytes + listed.bytes, largestKey: Math.max(largestKey, listed.bytes) });
     },
   });
   if (!isWhole)
@@ -67,11 +36,10 @@ export async function survey(roster: Roster, options: Pick<WalkOptions, 'interru
     );
   const { keys, hashTags } = census.result();
   return {
-    shards: [...tallies].map(([node, slots]) => calibrate(node, slots)),
+    slots: new Map([...tallies].map(([node, slots], index) => [node, calibrate(readings[index] as Reading, slots)])),
     holdings: foldTags(
       keys.map(({ key, bytes }) => ({ key, amount: bytes })),
       new Map(hashTags.map(({ tag, bytes }) => [tag, bytes])),
     ),
-    openSlots: await findOpenSlots(roster),
   };
 }

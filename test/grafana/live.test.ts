@@ -225,7 +225,7 @@ describe('tables', () => {
     });
     const keys = await rows('memory', 'Largest keys', 'orders');
     expectRow(keys[0], { Key: 'mylist', Type: 'list', Shard: '5460', Size: like(/^8\.\d+ MiB$/), Length: '8,389' });
-    expect(keys[1]).toMatchObject({ Size: KIB, Length: '–' });
+    expect(keys).toHaveLength(1);
     expectRow((await rows('memory', 'Heaviest hash tags', 'orders'))[0], {
       Tag: fleet.tag,
       Shard: '5460',

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Census, type KeyDetails } from '../../src/model/keys/census.js';
+import { hashTagOf } from '../../src/model/keys/hash-tag.js';
 import { keyToBytes } from '../../src/model/keys/name.js';
-import { hashTagOf } from '../../src/model/keys/slot.js';
 import { Tally, TALLY_CAPACITY } from '../../src/model/keys/tally.js';
 
 /** The key lies between bytes that would change its tag and prefix if they were read. */

@@ -65,7 +65,7 @@ test('the JSON has the documented fields', () => {
   });
 });
 
-test('every format marks a partial walk, which has no ratios', () => {
+test('every format marks a partial scan, which has no ratios', () => {
   const report = reportOf(['mylist'], true);
   expect(renderKeysText(report)).toContain('Partial result');
   expect(renderKeysText(report)).not.toContain('RATIO');

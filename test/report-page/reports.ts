@@ -22,7 +22,7 @@ export function balanced(name: string, shardCount = 3, replicas = 0): ClusterRep
       maxMemory: 16 * GIB,
       keys: 2_590_000,
       totals: {},
-      evidence: {
+      details: {
         largestKeys: [{ key: `cart:${shard}`, type: 'hash', bytes: 9000, db: 0 }],
         hashTags: [],
         hotKeys: [],
@@ -42,16 +42,16 @@ export function skew(report: ClusterReport, index: number, changes: Partial<Find
   const measure = { node, ratio, value: value * ratio, excess: value * (ratio - 1) };
   if (crowded) report.shards.forEach((one, at) => (one.crowding = at === index ? ratio : 1));
   else measures[resource] = measure;
-  const search = { state: 'finished', progress: 1, updatedAt: 0 };
+  const search = { state: 'finished', progress: 1, ageSeconds: 0 };
   report.findings.push({ ...measure, shard, resource, crowded, causes: [], search, ...changes });
   return report;
 }
 
 export function withBigKey(report: ClusterReport, key: string): ClusterReport {
   const facts = { key, type: 'list', encoding: 'quicklist', bytes: 3.5 * GIB, elements: 2_040_000, db: 0 };
-  report.nodes[0].evidence.largestKeys.unshift(facts);
+  report.nodes[0].details.largestKeys.unshift(facts);
   const causes = [
-    { cause: 'big_key', share: 0.93, key, facts },
+    { cause: 'big_key', share: 0.93, subject: { kind: 'key', key, facts } },
     { cause: 'unexplained', share: 0.07 },
   ];
   return skew(report, 0, { causes });

@@ -55,14 +55,14 @@ test.each([
   ['limited', 'The search was limited'],
   ['finished', 'No single key, tag or command stands out.'],
 ])('a search that is %s says why there is no culprit', async (state, reason) => {
-  const changes = { causes: [{ cause: 'unexplained', share: 1 }], search: { state, progress: 0.4, updatedAt: 0 } };
+  const changes = { causes: [{ cause: 'unexplained', share: 1 }], search: { state, progress: 0.4, ageSeconds: 0 } };
   const text = await textOf(skew(balanced('orders'), 0, changes));
   expect(text).toContain(reason);
   expect(text.includes('stands out')).toBe(state === 'finished');
 });
 
 test('causes of one kind share one remedy', async () => {
-  const causes = ['a', 'b'].map((key) => ({ cause: 'hot_key', share: 0.45, key }));
+  const causes = ['a', 'b'].map((key) => ({ cause: 'hot_key', share: 0.45, subject: { kind: 'key', key } }));
   const text = await textOf(skew(balanced('orders'), 0, { resource: 'cpu', causes }));
   expect(text).toMatch(/hot key a explains 45%[^]*hot key b explains 45%/);
   expect(text.split(ADVICE.hot_key.forGood)).toHaveLength(2);

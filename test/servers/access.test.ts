@@ -40,9 +40,10 @@ test.for(availableServers())('on $name, the documented ACL lines do what the doc
   await blind.stop();
   const refusals = await target.primary(0).call('ACL', 'LOG', 100);
   expect(refusals.length).toBeGreaterThan(3);
-  // Each entry counts the refusals of one command. These two are tried once on each of our connections.
-  for (const [, count, ...entry] of refusals)
-    expect(count, entry.join()).toBeLessThanOrEqual(/,(client|cluster)[|,]/.test(entry.join()) ? 5 : 1);
+  // CLIENT is tried on each connection, and several probes use CLUSTER or SCAN.
+  const tries = { client: 5, cluster: 3, scan: 2 };
+  for (const [, count, , , , , , command] of refusals)
+    expect(count, command).toBeLessThanOrEqual(tries[command.split('|')[0]] ?? 1);
 
   await grant(target, block('common'));
   await grant(target, versionLine(build.name));
@@ -123,7 +124,7 @@ describe('managed services, as ACLs', () => {
   });
 });
 
-test('slot statistics, where a server keeps them, name a big key without a walk and a hot key without a sample', async () => {
+test('slot statistics, where a server keeps them, name a big key without a scan and a hot key without a sample', async () => {
   const builds = mainServers().filter(({ name }) => /redis-8|valkey/.test(name));
   for (const build of builds.length > 0 ? builds : mainServers()) {
     const hasStats = builds.includes(build);
@@ -136,8 +137,8 @@ test('slot statistics, where a server keeps them, name a big key without a walk 
     const exporter = await watch(target, '--redis.user', 'stats', ...(hasStats ? [] : TRAFFIC_SAMPLING));
     await named(exporter, 'big_key', 'mylist');
     await named(exporter, 'hot_key', key);
-    const walked = (await target.primary(0).client.info('commandstats')).includes('cmdstat_scan');
-    expect(walked && hasStats && build.name.startsWith('redis')).toBe(false);
+    const scanned = (await target.primary(0).client.info('commandstats')).includes('cmdstat_scan');
+    expect(scanned && hasStats && build.name.startsWith('redis')).toBe(false);
     await allUp(exporter);
   }
 });

@@ -93,11 +93,11 @@ test('a cache with every shard full and one giant key raises RedisSkewCrowded', 
   expect(new Set(delivered.map(({ labels }) => labels.alertname))).toEqual(new Set(['RedisSkewCrowded']));
 });
 
-test('two exporters that hunt for a long time raise no CPU or bandwidth alert', async () => {
+test('two exporters that search for a long time raise no CPU or bandwidth alert', async () => {
   const target = await cluster();
   const sizeOf = (key) => (target.ownerOf(key) === target.primary(0) ? 100 : 1);
   await fill(target, 1_500_000, (n) => ['SET', `user:${n}`, value(sizeOf(`user:${n}`))]);
-  // One walks by script and one by pipeline, which has far more traffic.
+  // One scans by script and one by pipeline, which has far more traffic.
   for (const node of target.servers)
     await node.call('ACL', 'SETUSER', 'plain', 'on', 'nopass', '~*', '+@all', '-@scripting');
   const exporters = [await watch(target), await watch(target, '--redis.user', 'plain')];

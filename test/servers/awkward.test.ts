@@ -89,7 +89,7 @@ test('a node that a few more commands would fill is left alone', async () => {
   const target = await cluster();
   const node = target.primary(0);
   during(await plantBackground(target));
-  await leaveFree(node, 'noeviction', () => 300_000);
+  await leaveFree(node, 'noeviction', () => 500_000);
   const exporter = await watch(target);
   await exporter.scrapeUntil('the search', (s) => s.value('search_progress_ratio', { state: 'limited' }));
   expect(await node.client.info('errorstats')).not.toContain('OOM');

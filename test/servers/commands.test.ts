@@ -73,7 +73,7 @@ describe('on the reference case', () => {
     ]);
   });
 
-  test('keys walks one node when asked, and refuses a node that is none of the cluster’s', async () => {
+  test('keys scans one node when asked, and refuses a node that is none of the cluster’s', async () => {
     const { address } = target.primary(1);
     const report = await json(['keys', target.url, '--node', address]);
     expect(report.total_keys).toBe(await target.primary(1).client.dbsize());
@@ -163,16 +163,16 @@ test.for(mainServers())(
   },
 );
 
-test('Ctrl-C during a walk prints what was found, marked as partial', async () => {
+test('Ctrl-C during a scan prints what was found, marked as partial', async () => {
   const target = await cluster({ shards: 1 });
   await fillEvenly(target, 600_000, 10);
-  const walking = startCli(['keys', target.url, '--scan.budget', '0.01', '--format', 'json']);
-  await until('the walk to begin', async () =>
+  const scanning = startCli(['keys', target.url, '--scan.budget', '0.01', '--format', 'json']);
+  await until('the scan to begin', async () =>
     /cmdstat_scan:calls=\d\d/.test(await target.primary(0).client.info('commandstats')),
   );
-  walking.signal('SIGINT');
-  await walking.exited;
-  const report = JSON.parse(walking.stdout);
+  scanning.signal('SIGINT');
+  await scanning.exited;
+  const report = JSON.parse(scanning.stdout);
   expect([report.partial, report.keys.length]).toEqual([true, 500]);
   expect(report.total_keys).toBeLessThan(600_000);
 });

@@ -18,7 +18,7 @@ const addSampler = (target) =>
     ),
   );
 
-/** Keys on the first shard only, with no culprit among them, so a hunt there walks them all. */
+/** Keys on the first shard only, with no culprit among them, so a search there scans them all. */
 async function spreadExcess(target, keys) {
   const names = [];
   for (let n = 0; names.length < keys; n++) if (target.ownerOf(`k:${n}`) === target.primary(0)) names.push(`k:${n}`);
@@ -27,7 +27,7 @@ async function spreadExcess(target, keys) {
 }
 
 test.for(mainServers())(
-  'on $name, a hunt writes nothing and leaves idle times, LFU counters and hits alone',
+  'on $name, a search writes nothing and leaves idle times, LFU counters and hits alone',
   async (build) => {
     const target = await cluster({ build, config: { appendonly: 'yes' } });
     const node = target.primary(0);
@@ -40,7 +40,7 @@ test.for(mainServers())(
       await node.info('aof_current_size'),
       await node.call('CONFIG', 'GET', '*'),
     ];
-    const hunt = async () => {
+    const search = async () => {
       const [before, hits, sized] = [await written(), await node.info('keyspace_hits'), await calls(node, 'memory')];
       const exporter = await watch(target, '--scan.budget', '0.5', '--floor.cpu', '1', '--floor.bandwidth', '1GB');
       await named(exporter, 'big_key', 'mylist');
@@ -53,7 +53,7 @@ test.for(mainServers())(
 
     const plantedAt = Date.now();
     await sleep(3000);
-    await hunt();
+    await search();
     const fewestIdleSeconds = Math.floor((Date.now() - plantedAt) / 1000) - 1;
     expect(Math.min(...(await all('idletime')))).toBeGreaterThanOrEqual(fewestIdleSeconds);
 
@@ -61,12 +61,12 @@ test.for(mainServers())(
     await node.call('CONFIG', 'SET', 'lfu-log-factor', '0');
     await node.call('CONFIG', 'SET', 'lfu-decay-time', '0');
     const counters = await all('freq');
-    await hunt();
+    await search();
     expect(await all('freq')).toEqual(counters);
   },
 );
 
-test('a hunt keeps to its budget, and is not repeated while the excess stays', async () => {
+test('a search keeps to its budget, and is not repeated while the excess stays', async () => {
   const target = await cluster();
   const node = target.primary(0);
   await spreadExcess(target, 500_000);
@@ -74,7 +74,7 @@ test('a hunt keeps to its budget, and is not repeated while the excess stays', a
   const beyondPeer = async () => (await cpu(node)) - (await cpu(target.primary(1)));
   const [before, startedAt] = [await beyondPeer(), Date.now()];
   const exporter = await watch(target, '--scan.budget', '0.05');
-  await exporter.scrapeUntil('half of the walk', (s) => s.value('search_progress_ratio', { resource: 'memory' }) > 0.6);
+  await exporter.scrapeUntil('half of the scan', (s) => s.value('search_progress_ratio', { resource: 'memory' }) > 0.6);
   const [spent, seconds] = [(await beyondPeer()) - before, (Date.now() - startedAt) / 1000];
   expect(spent).toBeLessThan((0.25 + 0.05 * seconds) * 1.2);
 
@@ -85,10 +85,10 @@ test('a hunt keeps to its budget, and is not repeated while the excess stays', a
   expect(exporter.child.stderr).not.toMatch(/times the (CPU|bandwidth)/);
 });
 
-test.for(mainServers())('on $name, a hunt survives a migration and a failover midway', async (build) => {
+test.for(mainServers())('on $name, a search survives a migration and a failover midway', async (build) => {
   const target = await cluster({ build, replicasOf: [0] });
   await fillEvenly(target, 900_000, 10);
-  // Servers that walk slot by slot reach this key, in slot 5282, nearly last.
+  // Servers that scan slot by slot reach this key, in slot 5282, nearly last.
   const key = '{mylist}:blob';
   await plantKey(target, key, 'string', 20 * MiB);
   await target.primary(0).call('WAIT', 1, 20_000);
@@ -110,7 +110,7 @@ test.for(mainServers())('on $name, a hunt survives a migration and a failover mi
     );
   }
   const exporter = await watch(target, '--scan.budget', '0.1');
-  await until('the walk to begin', async () => (await calls(source, 'scan')) > 5);
+  await until('the scan to begin', async () => (await calls(source, 'scan')) > 5);
   await target.moveSlots(slots, destination);
   await target.failOver(0, 0, 'TAKEOVER');
   const scrape = await exporter.scrapeUntil(

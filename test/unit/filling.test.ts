@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { suspectsFlush, type Trace, traceShards } from '../../src/analysis/skew/filling.js';
-import { parseInfo, type Reading } from '../../src/redis/info.js';
+import type { Reading } from '../../src/model/reading.js';
+import { parseInfo } from '../../src/redis/info.js';
 
 const GiB = 2 ** 30;
 const PATIENCE = 1800;

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { hashTagOf } from '../../src/model/keys/hash-tag.js';
 import { keyFromBytes, showKey, showTag } from '../../src/model/keys/name.js';
-import { hashTagOf, slotOf } from '../../src/model/keys/slot.js';
+import { slotOf } from '../../src/model/keys/slot.js';
 
 const key = (text: string) => keyFromBytes(Buffer.from(text));
 const anyKey = fc.oneof(

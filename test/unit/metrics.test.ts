@@ -15,8 +15,8 @@ test('awkward key names stay one series each, and unknown values give none', asy
     db: 0,
     type: 'list',
   }));
-  const evidence = { largestKeys, hashTags: [], hotKeys: [], commands: [{ command: 'get', cores: NaN }], probes: {} };
-  const nodes = [{ address: 'a:1', role: 'primary', state: 'up', totals: {}, evidence }];
+  const details = { largestKeys, hashTags: [], hotKeys: [], commands: [{ command: 'get', cores: NaN }], probes: {} };
+  const nodes = [{ address: 'a:1', role: 'primary', state: 'up', totals: {}, details }];
   const scrape = new Scrape(
     await expose([{ name: 'c', up: true, resharding: false, nodes, shards: [], findings: [] }], 'plain'),
   );

@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { formatAddress, parseServerUrls } from '../../src/config/address.js';
+import { parseServerUrls } from '../../src/config/address.js';
 import { parseDuration, parseSize } from '../../src/config/units.js';
+import { formatAddress } from '../../src/model/address.js';
 import { toInvocation } from '../../src/model/commands.js';
-import { countSlots, parseClusterNodes } from '../../src/redis/cluster-nodes.js';
+import { countSlots } from '../../src/model/keys/slot.js';
+import { parseClusterNodes } from '../../src/redis/cluster-nodes.js';
 import { ClusterTopology } from '../../src/redis/cluster-topology.js';
 import { parseCommandStats, parseInfo, parseKeySizes } from '../../src/redis/info.js';
 import { MonitorFeed } from '../../src/redis/monitor-feed.js';

@@ -25,6 +25,11 @@ export function scriptedNode(answer, info = '', share = 1) {
   };
   const link = {
     usage: noUsage(),
+    reading: parseInfo(info),
+    readAt: 0,
+    async read() {
+      [link.reading, link.readAt] = [parseInfo(node.info), clock.time];
+    },
     prepareProbe: async () => ({ noTouch: false }),
     close: () => (node.isClosed = true),
     async probe(requests) {
@@ -44,6 +49,5 @@ export function scriptedNode(answer, info = '', share = 1) {
     },
   };
   const gate = new Gate(link, share, clock, (probe) => node.logged.push(probe));
-  gate.observe(parseInfo(info), false);
   return Object.assign(node, { gate, clock, link });
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { explainedShare, explainMemory, verdict } from '../../src/analysis/causes/explain.js';
+import { explainedShare, memoryCauses, verdict } from '../../src/analysis/causes/explain.js';
 import { foldTags, withoutTwins } from '../../src/analysis/causes/standouts.js';
 import { rebalance } from '../../src/analysis/plan/moves.js';
 import { CommandHistory } from '../../src/analysis/skew/command-rates.js';
@@ -168,32 +168,33 @@ describe('rates', () => {
 });
 
 describe('causes', () => {
+  const holding = (key, amount) => ({ subject: { kind: 'key', key }, amount });
   const holdings = fc
     .array(fc.integer({ min: 1, max: 1e6 }), { maxLength: 8 })
-    .map((sizes) => sizes.map((amount, n) => ({ key: `key:${n}`, amount })));
+    .map((sizes) => sizes.map((amount, n) => holding(`key:${n}`, amount)));
   const level = { own: 100, peers: 100 };
 
   test('what a peer has too never stands out, and a key added to it stands out alone', () => {
     fc.assert(
       fc.property(holdings, fc.integer({ min: 1, max: 1e6 }), (common, amount) => {
-        expect(withoutTwins([{ key: 'mylist', amount }, ...common], common)).toEqual([{ key: 'mylist', amount }]);
+        expect(withoutTwins([holding('mylist', amount), ...common], common)).toEqual([holding('mylist', amount)]);
       }),
     );
   });
 
   test('a tag is blamed for keys of like size, and a key for outweighing its tag', () => {
     const keys = (...sizes) => sizes.map((amount, n) => ({ key: `{t}:${n}`, amount }));
-    expect(foldTags(keys(10, 10, 10), new Map())).toEqual([{ tag: '{t}', amount: 30 }]);
+    expect(foldTags(keys(10, 10, 10), new Map())).toEqual([{ subject: { kind: 'tag', tag: '{t}' }, amount: 30 }]);
     expect(foldTags(keys(90), new Map([['{t}', 100]]))).toEqual([
-      { key: '{t}:0', amount: 90 },
-      { tag: '{t}', amount: 10 },
+      holding('{t}:0', 90),
+      { subject: { kind: 'tag', tag: '{t}' }, amount: 10 },
     ]);
   });
 
   test('shares lie between 0 and 1, come largest first, and never add up to more than all', () => {
     fc.assert(
       fc.property(holdings, fc.nat(1e6), fc.integer({ min: 1, max: 3e6 }), (standouts, buffers, excess) => {
-        const found = explainMemory(
+        const found = memoryCauses(
           { standouts, data: level, keys: level, slots: level, clientBuffers: { own: buffers, peers: 0 } },
           excess,
         );

@@ -1,7 +1,7 @@
 // Makes the script of a plan, and runs it as a terminal would.
 import { writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import type { SurveyedShard } from '../../../src/model/plan.js';
+import type { SizedShard } from '../../../src/model/plan.js';
 import { moveScript } from '../../../src/output/move-script/script.js';
 import { runCli } from '../exporter.js';
 import { Child, scratchFolder } from '../process.js';
@@ -64,8 +64,7 @@ export async function scriptFor(
   const shards = await Promise.all(
     cluster.primaries.map(async (primary) => ({ node: primary.address, id: await primary.id(), ...sizes })),
   );
-  const shardOf = (server?: Server): SurveyedShard =>
-    shards[cluster.primaries.indexOf(server as Server)] as SurveyedShard;
+  const shardOf = (server?: Server): SizedShard => shards[cluster.primaries.indexOf(server as Server)] as SizedShard;
   const to = shardOf(cluster.primary(shard));
   const moves = slots.map((slot) => ({ slot, bytes: 1, largestKey: 1, from: shardOf(cluster.owners[slot]), to }));
   return new MoveScript(moveScript({ shards, moves }, {}), cli);

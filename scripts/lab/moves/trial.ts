@@ -1,7 +1,7 @@
 // One run of a plan's script under writes, interrupted at seeded points and run again.
 import { createHash } from 'node:crypto';
-import { slotOf } from '../../../src/model/keys/slot.js';
-import { listSlots, parseClusterNodes } from '../../../src/redis/cluster-nodes.js';
+import { listSlots, slotOf } from '../../../src/model/keys/slot.js';
+import { parseClusterNodes } from '../../../src/redis/cluster-nodes.js';
 import { fill, value } from '../plant.js';
 import type { ServerBuild } from '../programs.js';
 import { Cluster, type ClusterOptions } from '../redis.js';

@@ -1,5 +1,6 @@
 import { largest, sumOf } from '../../model/compare.js';
-import type { Cause } from '../../model/report.js';
+import type { Cause } from '../../model/subject.js';
+import { ENOUGH_EXPLAINED, MOST_CULPRITS, SMALLEST_SHARE, TWIN_TOLERANCE } from '../tuning.js';
 import { bigKey } from './big-key.js';
 import { clientBuffers } from './client-buffers.js';
 import { expensiveCommand } from './expensive-command.js';
@@ -7,16 +8,9 @@ import { hashTag } from './hash-tag.js';
 import { hotKey } from './hot-key.js';
 import type { CauseRule, Claim, LoadCase, MemoryCase } from './rule.js';
 import { unevenSlots } from './uneven-slots.js';
-import { unexplained } from './unexplained.js';
 
 /** Strongest evidence first. */
-export const RULES: CauseRule[] = [bigKey, hashTag, hotKey, expensiveCommand, unevenSlots, clientBuffers, unexplained];
-
-/** Less than this is no reason to put a name in an alert. */
-export const SMALLEST_SHARE = 0.1;
-/** Sizes and times are estimates, so this much counts as all. */
-export const ENOUGH_EXPLAINED = 0.85;
-const MOST_CULPRITS = 3;
+const RULES: CauseRule[] = [bigKey, hashTag, hotKey, expensiveCommand, unevenSlots, clientBuffers];
 
 type Named = Claim & Pick<Cause, 'cause'>;
 
@@ -41,19 +35,19 @@ function toCauses(claims: Named[], excess: number): Cause[] {
   return largest(claims, ({ amount }) => amount).map(({ amount, ...cause }) => ({ ...cause, share: amount / whole }));
 }
 
-export function explainMemory(evidence: MemoryCase, excess: number): Cause[] {
+export function memoryCauses(evidence: MemoryCase, excess: number): Cause[] {
   return toCauses(
     gather(excess, (rule, left) => rule.memory?.(evidence, left)),
     excess,
   );
 }
 
-export function explainLoad(evidence: LoadCase, excess: number): Cause[] {
+export function loadCauses(evidence: LoadCase, excess: number): Cause[] {
   const claims = gather(excess, (rule, left) => rule.load?.(evidence, left));
   // Peers are not sampled. But when the claims exceed the excess by just one claim's worth, the peers have its like.
   const surplus = sumOf(claims, ({ amount }) => amount) - excess;
   const distance = ({ amount }: Claim): number => Math.abs(amount - surplus) / amount;
-  const [twin] = claims.filter((claim) => distance(claim) < 0.25).sort((a, b) => distance(a) - distance(b));
+  const [twin] = claims.filter((claim) => distance(claim) < TWIN_TOLERANCE).sort((a, b) => distance(a) - distance(b));
   return toCauses(claims.length > 1 ? claims.filter((claim) => claim !== twin) : claims, excess);
 }
 

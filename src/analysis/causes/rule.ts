@@ -1,20 +1,7 @@
 // What a cause is given, and what it gives back. Causes are pure: they read evidence and claim a part of the excess.
+import type { Versus } from '../../model/evidence.js';
 import type { Key } from '../../model/keys/name.js';
-import type { Cause, CauseName, KeyFacts } from '../../model/report.js';
-
-/** A key or a hash tag, with its memory or its load. */
-export interface Holding {
-  key?: Key;
-  tag?: Key;
-  amount: number;
-  facts?: KeyFacts;
-}
-
-/** The skewed node's figure, and the median of its peers' for a node of its size. */
-export interface Versus {
-  own: number;
-  peers: number;
-}
+import type { CauseName, Holding, Subject } from '../../model/subject.js';
 
 export interface MemoryCase {
   /** The keys and tags that have no twin on a peer, each by how much it outweighs its nearest match there. */
@@ -44,28 +31,23 @@ export interface LoadCase {
   resource: 'cpu' | 'bandwidth';
   loads: Load[];
   /** The keys and tags behind the loads that are not expensive. */
-  standouts: (Holding & { isHugeValue?: boolean })[];
+  standouts: Holding[];
+  /** Those of them whose size is to blame. */
+  hugeValues: ReadonlySet<Key | undefined>;
   usage: Versus;
   commands: Versus;
   slots: Versus;
 }
 
 /** `amount` is in the units of the excess. */
-export type Claim = Omit<Cause, 'cause' | 'share'> & { amount: number };
-
-export interface Advice {
-  /** What the cause is called in a sentence. */
-  title: string;
-  /** The remedy in one sentence, for the alert. */
-  remedy: string;
-  forNow: string;
-  forGood: string;
+export interface Claim {
+  subject?: Subject;
+  amount: number;
 }
 
 /** `left` is the excess that earlier causes have not claimed. A cause that rests on weaker evidence keeps within it. */
 export interface CauseRule {
   name: CauseName;
-  advice: Advice;
   memory?: (evidence: MemoryCase, left: number) => Claim[];
   load?: (evidence: LoadCase, left: number) => Claim[];
 }

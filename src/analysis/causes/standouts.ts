@@ -1,13 +1,11 @@
 // Decides whether a key or its tag is to blame, and cancels what a peer has too.
+import { hashTagOf } from '../../model/keys/hash-tag.js';
 import type { Key } from '../../model/keys/name.js';
-import { hashTagOf } from '../../model/keys/slot.js';
-import type { Holding } from './rule.js';
-
-/** With more than this of its tag's total, a key is a problem wherever it lives. */
-const DOMINANT = 0.6;
+import type { Holding, KeySubject } from '../../model/subject.js';
+import { DOMINANT, OTHER_SHAPE_DISTANCE } from '../tuning.js';
 
 /** Each byte or call ends up under a key or under a tag, never both. `tags` are totals that include the listed keys. */
-export function foldTags<T extends Holding & { key: Key }>(keys: T[], tags: Map<Key, number>): (T | Holding)[] {
+export function foldTags(keys: (Omit<KeySubject, 'kind'> & { amount: number })[], tags: Map<Key, number>): Holding[] {
   const totals = new Map<Key, number>();
   for (const { key, amount } of keys) {
     const tag = hashTagOf(key);
@@ -22,12 +20,19 @@ export function foldTags<T extends Holding & { key: Key }>(keys: T[], tags: Map<
     if (isDominant) rest.set(tag, (rest.get(tag) ?? 0) - amount);
     return isDominant;
   });
-  return [...alone, ...[...rest].filter(([, amount]) => amount > 0).map(([tag, amount]) => ({ tag, amount }))];
+  return [
+    ...alone.map(({ amount, ...key }): Holding => ({ subject: { kind: 'key', ...key }, amount })),
+    ...[...rest]
+      .filter(([, amount]) => amount > 0)
+      .map(([tag, amount]): Holding => ({ subject: { kind: 'tag', tag }, amount })),
+  ];
 }
 
 /** `index:{a}:7` and `index:{b}:12` have one shape. */
-const shapeOf = ({ key, tag }: Holding): string =>
-  (key?.replace(/\{[^}]*\}/, '') ?? `\n${tag}`).slice(0, 256).replace(/\d+/g, '');
+const shapeOf = ({ subject }: Holding): string =>
+  (subject.kind === 'key' ? subject.key.replace(hashTagOf(subject.key) ?? '', '') : `\n${subject.tag}`)
+    .slice(0, 256)
+    .replace(/\d+/g, '');
 
 /** Pairs each of the peer's holdings with the node's most similar one, by size and by name, and keeps what is left over. */
 export function withoutTwins(own: Holding[], peer: Holding[]): Holding[] {
@@ -37,7 +42,8 @@ export function withoutTwins(own: Holding[], peer: Holding[]): Holding[] {
     return peer.map((theirs, index) => ({
       mine,
       theirs,
-      distance: Math.abs(Math.log(mine.amount / theirs.amount)) + (shape === peerShapes[index] ? 0 : 0.3),
+      distance:
+        Math.abs(Math.log(mine.amount / theirs.amount)) + (shape === peerShapes[index] ? 0 : OTHER_SHAPE_DISTANCE),
     }));
   });
   const twins = new Map<Holding, number>();

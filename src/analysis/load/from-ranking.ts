@@ -1,12 +1,11 @@
 import { isPlainStringCommand, takesKeys, worksOn } from '../../model/commands.js';
 import { largest, sumOf } from '../../model/compare.js';
+import type { CommandCounts } from '../../model/reading.js';
 import type { RankedKey } from '../../model/traffic.js';
-import type { CommandCounts } from '../../redis/info.js';
 import type { Load } from '../causes/rule.js';
+import { FEWEST_BYTES_PER_CALL, HUGE_VALUE_BYTES } from '../tuning.js';
 import { fromSightings } from './from-sample.js';
-import { HUGE_VALUE_BYTES, type Model, NONE } from './model.js';
-
-const FEWEST_BYTES_PER_CALL = 25;
+import { type Model, NONE } from './model.js';
 
 /** A ranking gives time and bytes, but no calls and mostly no command. Those are inferred from commandstats. */
 export function fromRanking(ranking: RankedKey[], model: Model): Load[] {

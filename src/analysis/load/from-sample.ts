@@ -1,15 +1,16 @@
 import { isPlainStringCommand, mayReplyMuch, readsWholeValue, slowsWithSize, takesKeys } from '../../model/commands.js';
 import { sumOf } from '../../model/compare.js';
+import type { CommandCounts, CommandRates } from '../../model/reading.js';
 import type { Sighting } from '../../model/traffic.js';
-import type { CommandCounts } from '../../redis/info.js';
 import type { Load } from '../causes/rule.js';
-import type { CommandRates } from '../skew/command-rates.js';
-import { EXPENSIVE_SECONDS, HUGE_VALUE_BYTES, type Model } from './model.js';
-
-/** No command builds its reply faster than memory is copied. */
-const COPIED_BYTES_PER_SECOND = 5e9;
-/** A reply that is no stored value is put together piece by piece. */
-const COMPOSED_BYTES_PER_SECOND = 3e8;
+import {
+  COMPOSED_BYTES_PER_SECOND,
+  COPIED_BYTES_PER_SECOND,
+  EFFORT_OF_CALL_BYTES,
+  EXPENSIVE_SECONDS,
+  HUGE_VALUE_BYTES,
+} from '../tuning.js';
+import type { Model } from './model.js';
 
 /** Scales the sample up to the commands' true rates. A command that was not seen gets one entry without a key. */
 function scaleUp(sightings: Sighting[], commands: CommandRates): (Sighting & CommandCounts & { counted: string })[] {
@@ -19,7 +20,8 @@ function scaleUp(sightings: Sighting[], commands: CommandRates): (Sighting & Com
   return [...commands].flatMap(([counted, rate]) => {
     const own = sightings.filter((sighting) => countedAs(sighting) === counted);
     const seen: Sighting[] = own.length > 0 ? own : [{ command: counted, calls: 1, requestBytes: 0, valueBytes: 0 }];
-    const effort = ({ calls, valueBytes }: Sighting): number => calls * 200 + (slowsWithSize(counted) ? valueBytes : 0);
+    const effort = ({ calls, valueBytes }: Sighting): number =>
+      calls * EFFORT_OF_CALL_BYTES + (slowsWithSize(counted) ? valueBytes : 0);
     const [scale, efforts] = [rate.calls / sumOf(seen, ({ calls }) => calls), sumOf(seen, effort)];
     return seen.map((sighting) => ({
       ...sighting,

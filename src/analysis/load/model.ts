@@ -2,9 +2,15 @@
 // one that is a few percent of its cost, and the rest follows the number of calls and bytes.
 import { isPlainStringCommand, takesKeys } from '../../model/commands.js';
 import { sumOf } from '../../model/compare.js';
-import type { CommandCounts } from '../../redis/info.js';
-import type { Versus } from '../causes/rule.js';
-import type { CommandRates } from '../skew/command-rates.js';
+import type { Versus } from '../../model/evidence.js';
+import type { CommandCounts, CommandRates } from '../../model/reading.js';
+import {
+  BYTES_PER_CALL,
+  EXPENSIVE_SECONDS,
+  MOST_SECONDS_PER_CALL,
+  SLOWER_HERE_SECONDS,
+  SLOWER_HERE_TIMES,
+} from '../tuning.js';
 
 /** All a second. */
 export interface LoadFigures {
@@ -15,11 +21,6 @@ export interface LoadFigures {
   peerCommands: CommandRates;
 }
 
-export const EXPENSIVE_SECONDS = 100e-6;
-export const HUGE_VALUE_BYTES = 4 * 2 ** 20;
-/** Moving this many bytes costs about as much as one more call. */
-const BYTES_PER_CALL = 20_000;
-const MOST_SECONDS_PER_CALL = 50e-6;
 export const NONE: CommandCounts = { calls: 0, seconds: 0 };
 
 const surplusOf = ({ own, peers }: Versus): number => Math.max(0, own - peers);
@@ -51,7 +52,7 @@ export class Model {
     const [own = NONE, peers = NONE] = [this.figures.commands.get(command), this.figures.peerCommands.get(command)];
     if (!takesKeys(command)) return true;
     const perCall = own.seconds / own.calls;
-    const isSlowerHere = perCall >= EXPENSIVE_SECONDS / 5 && perCall >= (3 * peers.seconds) / peers.calls;
+    const isSlowerHere = perCall >= SLOWER_HERE_SECONDS && perCall >= (SLOWER_HERE_TIMES * peers.seconds) / peers.calls;
     return !isPlainStringCommand(command) && (perCall >= EXPENSIVE_SECONDS || isSlowerHere);
   }
 }

@@ -1,28 +1,11 @@
 import { compareToPeers, sumOf } from '../../model/compare.js';
-import type { SlotSize, SurveyedShard } from '../../model/plan.js';
-import { memorySizes, SMALLEST_DENOMINATOR } from '../skew/shards.js';
-
-export const GOAL = 1.05;
-/** A little under the goal, so that the ratio that is measured afterwards meets it too. */
-const AIM = 1.04;
-/** Where the goal is out of reach, moves that gain less than this in all are not worth making. */
-const WORTHWHILE = 0.01;
-/** MIGRATE holds both nodes until a key has arrived, so slots with keys from this size on move only as a last resort. */
-export const SLOW_KEY_BYTES = 64 * 2 ** 20;
-
-export interface Move extends SlotSize {
-  from: SurveyedShard;
-  to: SurveyedShard;
-}
-
-export interface Rebalance {
-  moves: Move[];
-  ratioBefore: number;
-  ratioAfter: number;
-}
+import { GOAL, type Move, type Rebalance, type SizedShard, type SlotSize, SLOW_KEY_BYTES } from '../../model/plan.js';
+import { RESOURCES } from '../../model/resources.js';
+import { memorySizes } from '../skew/shards.js';
+import { AIM, OVERSHOOT, WORTHWHILE } from '../tuning.js';
 
 interface Bin {
-  shard: SurveyedShard;
+  shard: SizedShard;
   memory: number;
   size: number;
   /** A primary without slots is no shard, and so has no ratio. */
@@ -36,7 +19,7 @@ function worstRatio(bins: Bin[], bySize: boolean): number {
   const sizes = bySize ? shards.map(({ size }) => size) : undefined;
   const ratios = compareToPeers(
     shards.map(({ memory }) => memory),
-    SMALLEST_DENOMINATOR.memory,
+    RESOURCES.memory.smallestDenominator,
     sizes,
   ).map(({ ratio }) => ratio);
   return ratios.length === 0 ? 1 : Math.max(...ratios);
@@ -48,7 +31,7 @@ function takeSlot(from: Bin, to: Bin, level: number): SlotSize | undefined {
   let [low, high] = [0, from.movable.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if ((from.movable[middle] as SlotSize).bytes <= gap * 1.1) low = middle + 1;
+    if ((from.movable[middle] as SlotSize).bytes <= gap * OVERSHOOT) low = middle + 1;
     else high = middle;
   }
   const index = Math.max(0, low - 1);
@@ -58,7 +41,7 @@ function takeSlot(from: Bin, to: Bin, level: number): SlotSize | undefined {
     : undefined;
 }
 
-function greedy(shards: SurveyedShard[], mayMove: (slot: SlotSize) => boolean): Rebalance {
+function greedy(shards: SizedShard[], mayMove: (slot: SlotSize) => boolean): Rebalance {
   const sizes = memorySizes(shards);
   const bins = shards.map((shard, index) => ({
     shard,
@@ -87,7 +70,7 @@ function greedy(shards: SurveyedShard[], mayMove: (slot: SlotSize) => boolean): 
 }
 
 /** Few moves that bring the worst memory ratio to the goal, or as near as they can. */
-export function rebalance(shards: SurveyedShard[]): Rebalance {
+export function rebalance(shards: SizedShard[]): Rebalance {
   const isQuick = ({ largestKey }: SlotSize): boolean => largestKey < SLOW_KEY_BYTES;
   const gentle = greedy(shards, isQuick);
   if (gentle.ratioAfter <= GOAL || shards.every(({ slots }) => slots.every(isQuick))) return gentle;

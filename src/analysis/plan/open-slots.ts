@@ -1,7 +1,7 @@
-import type { OpenSlot, SurveyedShard } from '../../model/plan.js';
-import { type Move, type Rebalance, rebalance } from './moves.js';
+import type { Move, OpenSlot, Rebalance, SizedShard } from '../../model/plan.js';
+import { rebalance } from './moves.js';
 
-function finishingMoves(shards: SurveyedShard[], openSlots: OpenSlot[]): Move[] {
+function finishingMoves(shards: SizedShard[], openSlots: OpenSlot[]): Move[] {
   const byNode = new Map(shards.map((shard) => [shard.node, shard]));
   return openSlots.flatMap(({ slot, move }) => {
     const [from, to] = move ? [byNode.get(move.from), byNode.get(move.to)] : [];
@@ -11,7 +11,7 @@ function finishingMoves(shards: SurveyedShard[], openSlots: OpenSlot[]): Move[] 
 }
 
 /** Finishes the moves that are half done, since the target may hold new keys, and balances what that leaves. */
-export function rebalanceAround(shards: SurveyedShard[], openSlots: OpenSlot[]): Rebalance {
+export function rebalanceAround(shards: SizedShard[], openSlots: OpenSlot[]): Rebalance {
   if (openSlots.length === 0) return rebalance(shards);
   const open = new Set(openSlots.map(({ slot }) => slot));
   const finishing = finishingMoves(shards, openSlots);
@@ -19,7 +19,7 @@ export function rebalanceAround(shards: SurveyedShard[], openSlots: OpenSlot[]):
     shards.map((shard) => [shard, { ...shard, slots: shard.slots.filter(({ slot }) => !open.has(slot)) }]),
   );
   for (const { from, to, slot, bytes } of finishing) {
-    const [source, target] = [afterwards.get(from), afterwards.get(to)] as [SurveyedShard, SurveyedShard];
+    const [source, target] = [afterwards.get(from), afterwards.get(to)] as [SizedShard, SizedShard];
     source.memory -= bytes;
     target.memory += bytes;
     target.shard ??= `${slot}`;

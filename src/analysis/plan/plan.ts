@@ -1,31 +1,7 @@
 import { largest, sumOf } from '../../model/compare.js';
 import { SLOT_COUNT } from '../../model/keys/slot.js';
-import type { OpenSlot, SlotSize, Survey, SurveyedShard } from '../../model/plan.js';
-import type { Holding } from '../causes/rule.js';
-import { GOAL, type Rebalance } from './moves.js';
+import { GOAL, type Plan, type SizedCluster, type SlotSize } from '../../model/plan.js';
 import { rebalanceAround } from './open-slots.js';
-
-export interface Resize {
-  shards: number;
-  /** Absent where the nodes have no limit. */
-  maxMemory?: number;
-  /** The fullest shard's memory once slots are spread by their bytes. */
-  fullest: number;
-  /** The same when each shard just gets as many slots as the others, as most tools and services do it. */
-  fullestByCount: number;
-}
-
-export interface Plan extends Rebalance {
-  fits: boolean;
-  isSkewed: boolean;
-  canMoveSlots: boolean;
-  shards: (SurveyedShard & { memoryAfter: number })[];
-  openSlots: OpenSlot[];
-  resize?: Resize;
-  /** Keys and tags that are more than a shard's fair share, with the smallest node that would hold each. */
-  oversized: (Holding & { smallestNode: number })[];
-  fairShare: number;
-}
 
 const bytesOf = (slots: SlotSize[]): number => sumOf(slots, ({ bytes }) => bytes);
 
@@ -49,7 +25,7 @@ function fullestByCount(slots: SlotSize[], shards: number): number {
 }
 
 export function makePlan(
-  { shards, holdings, openSlots }: Survey,
+  { shards, holdings, openSlots }: SizedCluster,
   wanted: { threshold: number; shards?: number; maxmemory?: number },
 ): Plan {
   const slots = shards.flatMap((shard) => shard.slots);

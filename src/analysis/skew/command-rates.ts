@@ -1,17 +1,11 @@
 import { largest, sumOf } from '../../model/compare.js';
-import type { CommandCounts } from '../../redis/info.js';
+import type { CommandRates } from '../../model/reading.js';
+import { FEWEST_KEYS_A_BATCH, MONITORING_INFO_CALLS, PROBE_SECONDS } from '../tuning.js';
 import { Rates } from './rates.js';
-
-export type CommandRates = Map<string, CommandCounts>;
 
 /** What exporters run that applications seldom do. Redis 6.2 counts subcommands under their command. */
 const PROBE_COMMAND =
   /^(randomkey|memory( usage)?|object.*|cluster( (slot-stats|(count|get)keysinslot))?|slowlog.*|commandlog.*|hotkeys.*|monitor|wait|client setname|client no-touch|readonly)$/;
-/** Every probe of every exporter lies between two INFO calls, and takes less than this. */
-const PROBE_SECONDS = 0.005;
-const FEWEST_KEYS_A_BATCH = 20;
-/** Fewer INFO calls a second than this are monitoring, not a flood. */
-const MONITORING_INFO_CALLS = 100;
 
 /** Takes out as much of each command as exporters can account for, whichever exporter ran it. */
 function withoutProbes(rates: CommandRates): CommandRates {
@@ -24,13 +18,13 @@ function withoutProbes(rates: CommandRates): CommandRates {
   // A scrape sends one DBSIZE with each INFO, and at most one CLUSTER NODES.
   const scrapes = Math.min(callsOf('info'), callsOf('dbsize'));
   const batches = Math.min(probes, readOnlyScripts + sized / FEWEST_KEYS_A_BATCH);
-  // A walk uses plain EVAL only where it cannot have EVAL_RO.
-  const walkCommand = readOnlyScripts > 0 ? /^(scan|eval(sha)?_ro)$/ : /^(scan|eval(sha)?)$/;
+  // A scan uses plain EVAL only where it cannot have EVAL_RO.
+  const scanCommand = readOnlyScripts > 0 ? /^(scan|eval(sha)?_ro)$/ : /^(scan|eval(sha)?)$/;
   const timingCalls = 2 * (sized + callsOf('scan'));
   for (const [command, { calls, seconds }] of rates) {
     let ours = 0;
     if (PROBE_COMMAND.test(command)) ours = (probes * PROBE_SECONDS) / seconds;
-    else if (walkCommand.test(command)) ours = batches === 0 ? 0 : (batches * PROBE_SECONDS) / seconds;
+    else if (scanCommand.test(command)) ours = batches === 0 ? 0 : (batches * PROBE_SECONDS) / seconds;
     else if (command === 'dbsize' || command === 'cluster nodes') ours = (scrapes + 1) / calls;
     else if (command === 'info') ours = (scrapes + timingCalls + MONITORING_INFO_CALLS) / calls;
     if (ours < 1) rates.set(command, { calls: calls * (1 - ours), seconds: seconds * (1 - ours) });

@@ -1,6 +1,5 @@
 // From a node's successive readings to its running totals and rates.
-import type { Counter } from '../../model/report.js';
-import type { Reading } from '../../redis/info.js';
+import type { Counter, Reading } from '../../model/reading.js';
 import { Rates } from './rates.js';
 
 export type Counts = Partial<Record<Counter, number>>;
@@ -51,11 +50,12 @@ export class NodeCounters {
 
   constructor(private readonly windowSeconds: number) {}
 
-  /** `at` is our own monotonic clock, in seconds. `own` are the running totals of our own work. */
-  record(at: number, reading: Reading, own: Counts): void {
+  /** `at` is our own monotonic clock, in seconds. `own` are the running totals of our own work. Says whether the node restarted. */
+  record(at: number, reading: Reading, own: Counts): boolean {
     const { last } = this;
     this.last = { at, reading, own };
-    if (!last || hasRestarted(last.reading, reading) || last.reading.loading) {
+    const isRestart = last !== undefined && hasRestarted(last.reading, reading);
+    if (!last || isRestart || last.reading.loading) {
       this.windows = [new Rates(this.windowSeconds), new Rates(this.windowSeconds)];
       [this.sums, this.totals] = [{}, {}];
     } else {
@@ -72,6 +72,7 @@ export class NodeCounters {
     }
     this.totals = totals;
     this.rates = new Map(this.windows.flatMap((window) => [...window.current()]));
+    return isRestart;
   }
 
   private addInterval(last: NonNullable<NodeCounters['last']>, at: number, reading: Reading, own: Counts): void {

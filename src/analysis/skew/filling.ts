@@ -1,9 +1,17 @@
 // Which shards lost their data and are filling again. Such a shard would make its healthy peers look skewed.
 import { largest } from '../../model/compare.js';
 import { FULL, ROOM } from '../../model/limits.js';
-import type { Reading } from '../../redis/info.js';
+import { dataMemory, fullnessOf, type Reading } from '../../model/reading.js';
+import { RESOURCES } from '../../model/resources.js';
+import {
+  CAUGHT_UP,
+  HEADWAY,
+  MOST_BYTES_HELD_PER_BYTE_SENT,
+  OLDEST_RESTART_SECONDS,
+  SHORT,
+  SMALLEST_AGE_GAP_SECONDS,
+} from '../tuning.js';
 import { hasRestarted } from './counters.js';
-import { dataMemory, fullnessOf, SMALLEST_DENOMINATOR } from './shards.js';
 
 /** A shard's primary at one reading. */
 export interface Stock {
@@ -40,16 +48,6 @@ export interface Moment {
   resharding: boolean;
 }
 
-/** A shard starts to count as filling under the first part of its expected data, and has caught up at the second. */
-const [SHORT, CAUGHT_UP] = [0.9, 0.95];
-/** Each stretch of patience must bring this much, so that no shard is filling for ever. */
-const HEADWAY = 0.01;
-/** After this long, a restart that nobody saw no longer explains a small shard. */
-const OLDEST_RESTART_SECONDS = 6 * 3600;
-/** Uptimes are whole seconds, so servers that started together can differ by one. */
-const SMALLEST_AGE_GAP_SECONDS = 2;
-const MOST_BYTES_HELD_PER_BYTE_SENT = 4;
-
 const keysOf = ({ reading }: Stock): number => reading.keys ?? 0;
 const fullnessIn = ({ reading }: Stock): number => fullnessOf(reading) ?? 0;
 const evictionsOf = ({ reading }: Stock): number => reading.counters.evictions ?? 0;
@@ -69,7 +67,7 @@ function progressOf(stock: Stock, peers: Stock[], formerBytes?: number): number 
   const bytes = bytesOf(stock);
   if (bytes > 0 && fullnessIn(stock) >= FULL) return fullnessIn(stock);
   const byPeer = peers.map((peer) => {
-    if (keysOf(peer) === 0 || bytesOf(peer) < SMALLEST_DENOMINATOR.memory) return 1;
+    if (keysOf(peer) === 0 || bytesOf(peer) < RESOURCES.memory.smallestDenominator) return 1;
     // Without a former size, keys tell a shard that has caught up from one whose peer holds a big key.
     const byKeys = formerBytes === undefined ? keysOf(stock) / keysOf(peer) : 0;
     return Math.max(bytes / bytesOf(peer), byKeys) / proportionTo(peer, stock);
@@ -85,7 +83,7 @@ function hasLoadedData(stock: Stock): boolean {
   if (lastLoad && lastLoad.keys > lastLoad.expired) return true;
   // Redis 6.2 counts no loaded keys, and no version counts those of an AOF's tail. Go by what clients have sent.
   const isUncounted = !lastLoad || appendOnly;
-  const leastToSend = (bytesOf(stock) - SMALLEST_DENOMINATOR.memory) / MOST_BYTES_HELD_PER_BYTE_SENT;
+  const leastToSend = (bytesOf(stock) - RESOURCES.memory.smallestDenominator) / MOST_BYTES_HELD_PER_BYTE_SENT;
   return isUncounted && keysOf(stock) > 0 && (counters.bytesIn ?? Infinity) < leastToSend;
 }
 

@@ -1,50 +1,15 @@
 // From the nodes' readings and rates to each shard's ratios.
 import { compareToPeers } from '../../model/compare.js';
-import { FULL, type Resource, RESOURCES } from '../../model/limits.js';
-import type { Counter, Measure, ShardReport } from '../../model/report.js';
-import type { Reading } from '../../redis/info.js';
-
-export interface NodeState {
-  address: string;
-  reading: Reading;
-  rates: ReadonlyMap<Counter, number>;
-}
+import { FULL } from '../../model/limits.js';
+import { fullnessOf, type NodeState } from '../../model/reading.js';
+import type { Measure, ShardReport } from '../../model/report.js';
+import { ALL_RESOURCES, type Resource, RESOURCES } from '../../model/resources.js';
+import { ENOUGH_TO_COMPARE, FEWEST_EVICTIONS_A_SECOND } from '../tuning.js';
 
 export interface ShardState {
   shard: string;
   primary: NodeState;
   replicas: NodeState[];
-}
-
-export const SMALLEST_DENOMINATOR: Record<Resource, number> = {
-  memory: 2 ** 20,
-  cpu: 0.001,
-  bandwidth: 1024,
-  keys: 1,
-  commands: 1,
-  evictions: 1,
-};
-/** Clients may read from replicas, so these are those of the busiest node. */
-const OF_BUSIEST_NODE = new Set<Resource>(['cpu', 'bandwidth', 'commands']);
-/** Below this many keys, or evictions in a rate window, chance alone makes shards differ by 20%. */
-const ENOUGH_TO_COMPARE = 200;
-const FEWEST_EVICTIONS_A_SECOND = 10;
-
-export function comparedMemory({ usedMemory, replicationMemory }: Reading): number | undefined {
-  return usedMemory === undefined ? undefined : Math.max(0, usedMemory - replicationMemory);
-}
-
-/** Memory less buffers and what an empty server takes. */
-export function dataMemory(reading: Reading): number {
-  return Math.max(0, (comparedMemory(reading) ?? 0) - reading.baseMemory - (reading.clientBuffers ?? 0));
-}
-
-function valueOf(resource: Resource, { reading, rates }: NodeState): number | undefined {
-  if (resource === 'memory') return comparedMemory(reading);
-  if (resource === 'keys') return reading.keys;
-  if (resource !== 'bandwidth') return rates.get(resource === 'cpu' ? 'cpuSeconds' : resource);
-  const [bytesIn, bytesOut] = [rates.get('bytesIn'), rates.get('bytesOut')];
-  return bytesIn === undefined || bytesOut === undefined ? undefined : bytesIn + bytesOut;
 }
 
 /** What each primary's memory is a share of, where all of them have a `maxmemory`. */
@@ -54,11 +19,12 @@ export function memorySizes(primaries: { maxMemory?: number }[]): number[] | und
 }
 
 function measure(shards: ShardState[], resource: Resource, bySize: boolean): Map<string, Measure> {
+  const { measure: valueOf, ofBusiestNode, smallestDenominator } = RESOURCES[resource];
   const entries = shards.flatMap(({ shard, primary, replicas }) => {
-    let [node, value] = [primary, valueOf(resource, primary)];
+    let [node, value] = [primary, valueOf(primary)];
     if (value === undefined) return [];
-    for (const replica of OF_BUSIEST_NODE.has(resource) ? replicas : []) {
-      const candidate = valueOf(resource, replica) ?? 0;
+    for (const replica of ofBusiestNode ? replicas : []) {
+      const candidate = valueOf(replica) ?? 0;
       if (candidate > value) [node, value] = [replica, candidate];
     }
     return [{ shard, node, value }];
@@ -66,7 +32,7 @@ function measure(shards: ShardState[], resource: Resource, bySize: boolean): Map
   const sizes = bySize ? memorySizes(entries.map(({ node }) => node.reading)) : undefined;
   const comparisons = compareToPeers(
     entries.map(({ value }) => value),
-    SMALLEST_DENOMINATOR[resource],
+    smallestDenominator,
     sizes,
   );
   return new Map(
@@ -75,12 +41,6 @@ function measure(shards: ShardState[], resource: Resource, bySize: boolean): Map
       return [shard, { node: node.address, value, ratio, excess }];
     }),
   );
-}
-
-export function fullnessOf({ usedMemory, maxMemory, notCountedForEviction }: Reading): number | undefined {
-  return usedMemory !== undefined && maxMemory
-    ? Math.max(0, usedMemory - notCountedForEviction) / maxMemory
-    : undefined;
 }
 
 /** In a cache that is full on every shard memory cannot differ, but keys and evictions can. */
@@ -108,13 +68,13 @@ export function compareShards(
   filling: ReadonlySet<string> = new Set(),
 ): ShardReport[] {
   const settled = shards.filter(({ shard }) => !filling.has(shard));
-  const byResource = RESOURCES.map(
+  const measured = ALL_RESOURCES.map(
     (resource) => [resource, measure(settled, resource, resource === 'memory')] as const,
   );
   const crowding = crowdingOf(settled, windowSeconds);
   return shards.map(({ shard, primary }) => {
     const measures: ShardReport['measures'] = {};
-    for (const [resource, byShard] of byResource) if (byShard.has(shard)) measures[resource] = byShard.get(shard);
+    for (const [resource, byShard] of measured) if (byShard.has(shard)) measures[resource] = byShard.get(shard);
     return {
       shard,
       primary: primary.address,

@@ -1,8 +1,6 @@
-import { calmLimits, type Limits, SKEW_RESOURCES, type SkewResource } from '../../model/limits.js';
-import type { Finding, ShardReport } from '../../model/report.js';
-
-/** A finding before its causes are known. */
-export type Skew = Omit<Finding, 'causes' | 'search'>;
+import { calmLimits, type Limits } from '../../model/limits.js';
+import type { ShardReport, Skew } from '../../model/report.js';
+import { SKEW_RESOURCES, type SkewResource } from '../../model/resources.js';
 
 function skewOf(report: ShardReport, resource: SkewResource, { threshold, floors }: Limits): Skew | undefined {
   const { shard, crowding } = report;

@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { formatAddress } from '../../model/address.js';
 
 export function checkConfigCommand(): Command {
   return new Command('check-config')
@@ -7,7 +8,6 @@ export function checkConfigCommand(): Command {
     .addHelpText('after', '\nExamples:\n  redis-skew-exporter check-config clusters.yml')
     .action(async (file: string) => {
       const clusters = (await import('../../config/clusters-file.js')).readClustersFile(file);
-      const { formatAddress } = await import('../../config/address.js');
       const lines = clusters.map(
         ({ name, kind, servers }) => `  ${name}: ${kind} ${servers.map(formatAddress).join(', ')}`,
       );

@@ -11,6 +11,7 @@ import {
   limitFlags,
   limitsFrom,
   trafficSamplingFlag,
+  withOptions,
 } from '../flags.js';
 
 interface DiagnoseFlags extends ConnectionFlags, LimitFlags {
@@ -64,6 +65,5 @@ export function diagnoseCommand(): Command {
     trafficSamplingFlag(),
     ...limitFlags(),
   ];
-  for (const option of options) command.addOption(option);
-  return command.addHelpText('after', EXAMPLES).action(run);
+  return withOptions(command, options).addHelpText('after', EXAMPLES).action(run);
 }

@@ -1,13 +1,14 @@
 import type { KeysReport } from '../../model/keys-report.js';
-import { nodesToWalk, reportKeys } from '../../search/full-scan.js';
+import { nodesToScan } from '../../monitor/scans.js';
+import { reportKeys } from '../../search/full-scan.js';
 import type { ConnectionFlags } from '../flags.js';
 import { visitCluster } from './one-shot.js';
 
-export function walkLive(target: string, flags: ConnectionFlags & { node?: string; top: number }): Promise<KeysReport> {
+export function scanLive(target: string, flags: ConnectionFlags & { node?: string; top: number }): Promise<KeysReport> {
   return visitCluster(target, flags, {}, ({ watcher, progress, interrupt }) =>
-    reportKeys(nodesToWalk(watcher.roster, flags.node), flags.top, {
+    reportKeys(nodesToScan(watcher.roster, flags.node), flags.top, {
       interrupt,
-      onProgress: (done) => progress.update(done, 'Walking'),
+      onProgress: (done) => progress.update(done, 'Scanning'),
     }),
   );
 }

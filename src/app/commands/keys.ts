@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { Command, Option } from 'commander';
 import { UserError } from '../../model/errors.js';
 import type { KeysReport } from '../../model/keys-report.js';
-import { choice, type ConnectionFlags, connectionFlags, flag, wholeNumberUpTo } from '../flags.js';
+import { choice, type ConnectionFlags, connectionFlags, flag, wholeNumberUpTo, withOptions } from '../flags.js';
 
 interface KeysFlags extends ConnectionFlags {
   format: 'text' | 'json' | 'csv';
@@ -45,7 +45,7 @@ async function render(report: KeysReport, format: KeysFlags['format']): Promise<
 async function run(targets: [string, ...string[]], flags: KeysFlags): Promise<void> {
   const live = targets.length === 1 && (flags['config.file'] !== undefined || isAddress(targets[0]));
   const report = live
-    ? await (await import('./keys-live.js')).walkLive(targets[0], flags)
+    ? await (await import('./keys-live.js')).scanLive(targets[0], flags)
     : await fromBackups(targets, flags);
   process.stdout.write(await render(report, flags.format));
 }
@@ -56,7 +56,6 @@ export function keysCommand(): Command {
     .argument('<url-or-files...>', 'a cluster’s URL, its name in --config.file, or RDB files (one a shard)')
     .addOption(choice('--format <format>', 'how to print the report', ['text', 'json', 'csv']))
     .addOption(flag('--top <count>', 'how many keys to list', wholeNumberUpTo(100_000), '500'))
-    .addOption(new Option('--node <host:port>', 'walk only this node of a live cluster'));
-  for (const option of connectionFlags('0.25')) command.addOption(option);
-  return command.addHelpText('after', EXAMPLES).action(run);
+    .addOption(new Option('--node <host:port>', 'scan only this node of a live cluster'));
+  return withOptions(command, connectionFlags('0.25')).addHelpText('after', EXAMPLES).action(run);
 }

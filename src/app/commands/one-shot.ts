@@ -7,7 +7,6 @@ import { Watcher } from '../../monitor/watcher.js';
 import type { ConnectionFlags } from '../flags.js';
 import { targetCluster } from '../from-flags.js';
 import { terminalLog } from '../log.js';
-import { unreachableAdvice } from '../news.js';
 import { type Progress, startProgress } from '../progress.js';
 import { exitOn } from '../signals.js';
 
@@ -36,7 +35,6 @@ export async function visitCluster<T>(
       timeoutMs: flags['redis.timeout'],
       budget: flags['scan.budget'],
       trafficSampling: false,
-      keyNames: 'masked',
       ...settings,
     },
     // The result says all that the info lines would.
@@ -53,8 +51,8 @@ export async function visitCluster<T>(
   const onInterrupt = (): void => interrupt.abort();
   let progress: Progress | undefined;
   try {
-    const { problem } = await watcher.read(FIRST_READ_MS + flags['redis.timeout']);
-    const obstacle = problem ?? unreachableAdvice(watcher.roster);
+    const { problem, unreachable } = await watcher.read(FIRST_READ_MS + flags['redis.timeout']);
+    const obstacle = problem ?? unreachable;
     if (obstacle !== undefined) throw new UserError(obstacle);
     process.once('SIGINT', onInterrupt);
     progress = await startProgress('Connecting');

@@ -1,7 +1,16 @@
 import { Command } from 'commander';
 import { parseSize } from '../../config/units.js';
+import { MAX_NODES } from '../../model/address.js';
 import { UserError } from '../../model/errors.js';
-import { choice, type ConnectionFlags, connectionFlags, flag, thresholdFlag, wholeNumberUpTo } from '../flags.js';
+import {
+  choice,
+  type ConnectionFlags,
+  connectionFlags,
+  flag,
+  thresholdFlag,
+  wholeNumberUpTo,
+  withOptions,
+} from '../flags.js';
 
 interface PlanFlags extends ConnectionFlags {
   format: 'text' | 'json' | 'sh';
@@ -25,18 +34,21 @@ function parseNodeSize(text: string): number {
 }
 
 async function run(target: string, flags: PlanFlags): Promise<void> {
-  const [{ visitCluster }, { survey }, { makePlan }, { renderPlanJson, renderPlanScript, renderPlanText }] =
+  const [{ visitCluster }, { sizeCluster }, { makePlan }, { renderPlanJson, renderPlanScript, renderPlanText }] =
     await Promise.all([
       import('./one-shot.js'),
-      import('../../search/slot-sizes.js'),
+      import('../../monitor/scans.js'),
       import('../../analysis/plan/plan.js'),
       import('../../output/plan.js'),
     ]);
-  const { surveyed, access } = await visitCluster(target, flags, {}, async ({ watcher, progress, interrupt }) => ({
-    surveyed: await survey(watcher.roster, { interrupt, onProgress: (done) => progress.update(done, 'Sizing slots') }),
+  const { sized, access } = await visitCluster(target, flags, {}, async ({ watcher, progress, interrupt }) => ({
+    sized: await sizeCluster(watcher.roster, {
+      interrupt,
+      onProgress: (done) => progress.update(done, 'Sizing slots'),
+    }),
     access: watcher.config.servers[0]?.access ?? {},
   }));
-  const plan = makePlan(surveyed, flags);
+  const plan = makePlan(sized, flags);
   process.exitCode = plan.fits ? 0 : 1;
   const render = { text: renderPlanText, json: renderPlanJson, sh: renderPlanScript }[flags.format];
   process.stdout.write(render(plan, access));
@@ -48,11 +60,10 @@ export function planCommand(): Command {
     .argument('<url>', 'a node of the cluster, or its name in --config.file');
   const options = [
     choice('--format <format>', 'how to print the plan', ['text', 'json', 'sh']),
-    flag('--shards <count>', 'check whether the data would fit in this many shards', wholeNumberUpTo(2000)),
+    flag('--shards <count>', 'check whether the data would fit in this many shards', wholeNumberUpTo(MAX_NODES)),
     flag('--maxmemory <size>', 'check whether the data would fit in nodes of this size', parseNodeSize),
     thresholdFlag(),
     ...connectionFlags('0.25'),
   ];
-  for (const option of options) command.addOption(option);
-  return command.addHelpText('after', EXAMPLES).action(run);
+  return withOptions(command, options).addHelpText('after', EXAMPLES).action(run);
 }

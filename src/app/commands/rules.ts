@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { choice, durationBetween, flag, type LimitFlags, limitFlags, limitsFrom } from '../flags.js';
+import { choice, durationBetween, flag, type LimitFlags, limitFlags, limitsFrom, withOptions } from '../flags.js';
 
 interface RulesFlags extends LimitFlags {
   sustain: number;
@@ -22,8 +22,7 @@ export function rulesCommand(): Command {
     ...limitFlags(),
     choice('--format <format>', 'a rule file, or a PrometheusRule for Kubernetes', ['prometheus', 'operator']),
   ];
-  for (const option of options) command.addOption(option);
-  return command
+  return withOptions(command, options)
     .option('--runbook-url <url>', 'where you publish the folder alerts/runbooks')
     .option('--grafana-url <url>', 'your Grafana, for links to the dashboards')
     .action(async (flags: RulesFlags) => {

@@ -2,8 +2,8 @@ import type { ClusterConfig } from '../../config/cluster.js';
 import type { WebConfig } from '../../config/web-file.js';
 import { messageOf, UserError } from '../../model/errors.js';
 import type { KeyNameStyle } from '../../model/keys/name.js';
-import { Fleet } from '../../monitor/fleet.js';
 import { type ConnectionFlags, type LimitFlags, limitsFrom } from '../flags.js';
+import { Fleet } from '../fleet.js';
 import { clusterAt, clustersIn } from '../from-flags.js';
 import { listen, type ListenAddress } from '../http/server.js';
 import { serviceLog } from '../log.js';
@@ -46,9 +46,9 @@ export async function serve(flags: ServeFlags): Promise<void> {
       timeoutMs: flags['redis.timeout'],
       budget: flags['scan.budget'],
       trafficSampling: flags.trafficSampling === 'on',
-      keyNames,
     },
     log,
+    keyNames,
   );
   exitOn(
     ['SIGTERM', 'SIGINT'],

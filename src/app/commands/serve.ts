@@ -1,8 +1,16 @@
 import { Command, Option } from 'commander';
-import { parseAddress } from '../../config/address.js';
+import { parseAddress } from '../../model/address.js';
 import { UserError } from '../../model/errors.js';
 import { KEY_NAME_STYLES } from '../../model/keys/name.js';
-import { choice, connectionFlags, durationBetween, flag, limitFlags, trafficSamplingFlag } from '../flags.js';
+import {
+  choice,
+  connectionFlags,
+  durationBetween,
+  flag,
+  limitFlags,
+  trafficSamplingFlag,
+  withOptions,
+} from '../flags.js';
 import type { ListenAddress } from '../http/server.js';
 import type { ServeFlags } from './serve-action.js';
 
@@ -32,8 +40,7 @@ export function serveCommand(): Command {
     trafficSamplingFlag(),
     ...limitFlags(),
   ];
-  for (const option of options) command.addOption(option);
-  command.allowExcessArguments().addHelpText('after', EXAMPLES);
+  withOptions(command, options).allowExcessArguments().addHelpText('after', EXAMPLES);
   return command.action(async (flags: ServeFlags) => {
     // As the default command, it also gets whatever is no command.
     if (command.args.length > 0)

@@ -7,11 +7,11 @@ import express, {
 } from 'express';
 import { messageOf } from '../../model/errors.js';
 import type { KeyNameStyle } from '../../model/keys/name.js';
+import type { Log } from '../../model/log.js';
 import type { ClusterReport } from '../../model/report.js';
-import type { Fleet } from '../../monitor/fleet.js';
 import { renderHtml } from '../../output/html/page.js';
 import { CONTENT_TYPE, expose } from '../../output/metrics/expose.js';
-import type { Log } from '../log.js';
+import type { Fleet } from '../fleet.js';
 
 export interface AppOptions {
   fleet: Fleet;

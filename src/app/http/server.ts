@@ -3,8 +3,8 @@ import { createServer, type Server } from 'node:http';
 import { createServer as createTlsServer, Server as TlsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import type { RequestHandler } from 'express';
-import { formatAddress } from '../../config/address.js';
 import type { WebConfig } from '../../config/web-file.js';
+import { formatAddress } from '../../model/address.js';
 import { messageOf, UserError } from '../../model/errors.js';
 import { type AppOptions, createApp } from './app.js';
 

@@ -1,7 +1,7 @@
-import type { KeyFacts, TagFacts } from '../report.js';
+import type { KeyFacts, TagFacts } from '../subject.js';
 import { Groups } from './groups.js';
 import { describeWhole, ROOM_FOR_LONG_NAMES, roomFor, shortFormOf } from './long-names.js';
-import { type Key, keyFromBytes, keyToBytes } from './name.js';
+import { type Key, keyFromBytes } from './name.js';
 import { slotOf } from './slot.js';
 
 export interface LargeKey extends KeyFacts {
@@ -12,7 +12,7 @@ export interface LargeKey extends KeyFacts {
 export type KeyDetails = Partial<Omit<LargeKey, 'key' | 'bytes'>>;
 
 export const slotOfListed = ({ key, wholeName }: Pick<LargeKey, 'key' | 'wholeName'>): number | undefined =>
-  wholeName ? wholeName.slot : slotOf(keyToBytes(key));
+  wholeName ? wholeName.slot : slotOf(key);
 
 export interface PrefixFacts {
   prefix: Key;

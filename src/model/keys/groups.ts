@@ -1,10 +1,10 @@
 // Which hash tag and which prefixes a key counts under. This runs for every key of a backup, so it reads names four
 // bytes at a time.
+import { findNatively, findTag } from './hash-tag.js';
 import { Tally } from './tally.js';
 
 const COLON = 0x3a;
 const OPEN_BRACE = 0x7b;
-const CLOSE_BRACE = 0x7d;
 const OTHER_SEPARATORS = Buffer.from('_-./|#');
 const IS_OTHER_SEPARATOR = Uint8Array.from({ length: 256 }, (_, byte) => Number(OTHER_SEPARATORS.includes(byte)));
 const DEEPEST_PREFIX = 3;
@@ -67,10 +67,9 @@ export class Groups {
   /** Prefixes are looked for at the start only, but a tag counts wherever it stands. */
   private addLong(name: Buffer, keys: number, bytes: number): void {
     this.addPadded(name, 0, LONGEST_GROUP, keys, bytes);
-    const open = name.indexOf(OPEN_BRACE);
-    const close = open < 0 ? -1 : name.indexOf(CLOSE_BRACE, open);
-    if (close < LONGEST_GROUP || close === open + 1 || close - open >= LONGEST_GROUP) return;
-    this.tags.add(this.paddedView, 0, name.copy(this.padded, 0, open, close + 1), keys, bytes);
+    const { start = 0, end = 0 } = findTag(name, 0, name.length, findNatively) ?? {};
+    if (end > LONGEST_GROUP && end - start <= LONGEST_GROUP)
+      this.tags.add(this.paddedView, 0, name.copy(this.padded, 0, start, end), keys, bytes);
   }
 
   private addPadded(name: Buffer, start: number, end: number, keys: number, bytes: number): void {
@@ -83,11 +82,8 @@ export class Groups {
 
   /** `app:user:42:profile` counts under `app:` and `app:user:`: every prefix that ends before the first id. */
   private addViewed(view: DataView, start: number, end: number, keys: number, bytes: number): void {
-    const open = find(view, OPEN_BRACE, start, end);
-    if (open < end) {
-      const close = find(view, CLOSE_BRACE, open + 1, end);
-      if (close < end && close > open + 1) this.tags.add(view, open, close + 1, keys, bytes);
-    }
+    const tag = findTag(view, start, end, find);
+    if (tag) this.tags.add(view, tag.start, tag.end, keys, bytes);
     const colon = find(view, COLON, start, end);
     let stop = colon < end ? colon + 1 : endOfStem(view, start, end);
     for (let depth = 1; stop > start && stop <= end; depth++) {

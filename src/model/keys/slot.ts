@@ -1,8 +1,7 @@
+import { findNatively, findTag } from './hash-tag.js';
 import type { Key } from './name.js';
 
 export const SLOT_COUNT = 16_384;
-const OPEN_BRACE = 0x7b;
-const CLOSE_BRACE = 0x7d;
 
 const CRC16_XMODEM = Uint16Array.from({ length: 256 }, (_, byte) => {
   let crc = byte << 8;
@@ -10,24 +9,24 @@ const CRC16_XMODEM = Uint16Array.from({ length: 256 }, (_, byte) => {
   return crc;
 });
 
-function indexOf(bytes: Uint8Array, byte: number, start: number, end: number): number {
-  for (let at = start; at < end; at++) if (bytes[at] === byte) return at;
-  return -1;
-}
-
-/** The slot of the key at `bytes[start, end)`. It allocates nothing, since backups hold millions of keys. */
-export function slotOf(bytes: Uint8Array, start = 0, end = bytes.length): number {
-  const open = indexOf(bytes, OPEN_BRACE, start, end);
-  const close = open < 0 ? -1 : indexOf(bytes, CLOSE_BRACE, open + 1, end);
-  const tagged = close > open + 1;
+export function slotOf(name: Key | Buffer): number {
+  const tag = findTag(name, 0, name.length, findNatively);
   let crc = 0;
-  for (let at = tagged ? open + 1 : start, stop = tagged ? close : end; at < stop; at++) {
-    crc = ((crc << 8) & 0xffff) ^ (CRC16_XMODEM[(crc >> 8) ^ (bytes[at] as number)] as number);
+  for (let at = tag ? tag.start + 1 : 0, stop = tag ? tag.end - 1 : name.length; at < stop; at++) {
+    const byte = typeof name === 'string' ? name.charCodeAt(at) : (name[at] as number);
+    crc = ((crc << 8) & 0xffff) ^ (CRC16_XMODEM[(crc >> 8) ^ byte] as number);
   }
   return crc % SLOT_COUNT;
 }
 
-/** The key's hash tag with its braces. As in Redis, only the first pair counts, and not when it is empty. */
-export function hashTagOf(key: Key): Key | undefined {
-  return /^[^{]*(\{[^}]+\})/.exec(key)?.[1];
-}
+/** First and last slot. */
+export type SlotRange = readonly [number, number];
+
+export const countSlots = (ranges: readonly SlotRange[]): number =>
+  ranges.reduce((sum, [first, last]) => sum + last - first + 1, 0);
+
+export const ownsSlot = (ranges: readonly SlotRange[], slot: number): boolean =>
+  ranges.some(([first, last]) => first <= slot && slot <= last);
+
+export const listSlots = (ranges: readonly SlotRange[]): number[] =>
+  ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, offset) => first + offset));

@@ -1,9 +1,7 @@
-import { SKEW_RESOURCES, type SkewResource } from '../../model/limits.js';
 import type { ClusterReport } from '../../model/report.js';
+import { RESOURCES, SKEW_RESOURCES, type SkewResource } from '../../model/resources.js';
 import { formatAmount, formatCount, formatPercent } from '../format.js';
 import { type Content, type Markup, markup } from './markup.js';
-
-export const RESOURCE_TITLES: Record<SkewResource, string> = { memory: 'Memory', cpu: 'CPU', bandwidth: 'Bandwidth' };
 
 /** Past this many shards, all are drawn side by side and only the highest few get a row. */
 const MOST_ROWS = 12;
@@ -31,7 +29,7 @@ function resourceChart({ shards, findings }: ClusterReport, resource: SkewResour
       ? [{ shard, ratio: measure.ratio, amount: formatAmount(resource, measure.value), skewed: skewed.has(shard) }]
       : [],
   );
-  return { title: RESOURCE_TITLES[resource], bars };
+  return { title: RESOURCES[resource].title, bars };
 }
 
 /** In a full cache the memory bars are level whatever is wrong, so crowding gets a chart of its own. */

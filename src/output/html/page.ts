@@ -1,12 +1,13 @@
 // The report page: one document with no script, which loads nothing.
 import type { KeyNameStyle } from '../../model/keys/name.js';
-import { SKEW_RESOURCES } from '../../model/limits.js';
-import type { Cause, ClusterReport, Finding } from '../../model/report.js';
+import type { ClusterReport, Finding } from '../../model/report.js';
+import { RESOURCES, SKEW_RESOURCES } from '../../model/resources.js';
+import type { Cause } from '../../model/subject.js';
 import { ADVICE } from '../advice.js';
 import { describeFilling, fillingShards, hasComparison } from '../filling.js';
 import { openSlotsSentence } from '../open-slots.js';
 import { describeCause, describeFinding, describeSearch } from '../sentences.js';
-import { renderBars, RESOURCE_TITLES } from './bars.js';
+import { renderBars } from './bars.js';
 import { type Content, type Markup, markup, withCode } from './markup.js';
 import { STYLE } from './style.js';
 import { renderKeys, renderNodes } from './tables.js';
@@ -26,7 +27,7 @@ function verdictOf(report: ClusterReport): Verdict {
   if (!up) return { tone: 'bad', text: 'Down' };
   if (findings.length > 0) {
     const resources = SKEW_RESOURCES.filter((resource) => findings.some((finding) => finding.resource === resource));
-    return { tone: 'bad', text: `Skewed: ${resources.map((resource) => RESOURCE_TITLES[resource]).join(', ')}` };
+    return { tone: 'bad', text: `Skewed: ${resources.map((resource) => RESOURCES[resource].title).join(', ')}` };
   }
   if (nodes.some(({ role, shard, state }) => role === 'primary' && shard !== undefined && state !== 'up')) {
     return { tone: 'warn', text: 'No skew among the shards that answer' };

@@ -1,5 +1,5 @@
 import { type KeyNameStyle, showKey, showTag } from '../../model/keys/name.js';
-import type { ClusterReport, NodeEvidence, NodeReport } from '../../model/report.js';
+import type { ClusterReport, NodeDetails, NodeReport } from '../../model/report.js';
 import { formatAmount, formatBytes, formatCount, formatPercent } from '../format.js';
 import { type Content, type Markup, markup } from './markup.js';
 
@@ -25,11 +25,11 @@ const code = (name: string): Markup => markup`<code>${name}</code>`;
 
 function heaviest<Entry>(
   nodes: NodeReport[],
-  entriesOf: (evidence: NodeEvidence) => Entry[],
+  entriesOf: (details: NodeDetails) => Entry[],
   weight: (entry: Entry) => number,
 ): { node: NodeReport; entry: Entry }[] {
   return nodes
-    .flatMap((node) => entriesOf(node.evidence).map((entry) => ({ node, entry })))
+    .flatMap((node) => entriesOf(node.details).map((entry) => ({ node, entry })))
     .toSorted((a, b) => weight(b.entry) - weight(a.entry))
     .slice(0, MOST_KEYS);
 }
@@ -44,17 +44,17 @@ export function renderKeys({ nodes }: ClusterReport, style: KeyNameStyle): Conte
   const primaries = nodes.filter(({ role }) => role === 'primary');
   const largest = heaviest(
     primaries,
-    (evidence) => evidence.largestKeys,
+    (details) => details.largestKeys,
     (key) => key.bytes,
   );
   const tags = heaviest(
     primaries,
-    (evidence) => evidence.hashTags,
+    (details) => details.hashTags,
     (tag) => tag.bytes,
   );
   const hot = heaviest(
     nodes,
-    (evidence) => evidence.hotKeys,
+    (details) => details.hotKeys,
     (key) => key.cores,
   );
   return [

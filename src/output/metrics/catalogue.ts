@@ -1,4 +1,5 @@
 // Every metric that the exporter has. Exposition, docs, rules and dashboards are all checked against this.
+import { ALL_RESOURCES, RESOURCES, SKEW_RESOURCES, type SkewResource } from '../../model/resources.js';
 
 export interface MetricSpec {
   type: 'gauge' | 'counter';
@@ -12,6 +13,15 @@ const SHARD = [...CLUSTER, 'shard', 'redis_node'];
 
 const gauge = (labels: readonly string[], help: string): MetricSpec => ({ type: 'gauge', labels, help });
 const counter = (labels: readonly string[], help: string): MetricSpec => ({ type: 'counter', labels, help });
+
+type ResourceMetric = (typeof RESOURCES)[SkewResource]['metrics']['value' | 'excess'];
+
+const RESOURCE_METRICS = Object.fromEntries(
+  SKEW_RESOURCES.map((resource) => RESOURCES[resource]).flatMap(({ metrics, noun, meaning }) => [
+    [metrics.value, gauge(SHARD, `The value behind the ${noun} ratio: ${meaning}.`)],
+    [metrics.excess, gauge(SHARD, `The shard's ${noun} less the median of the other shards.`)],
+  ]),
+) as Record<ResourceMetric, MetricSpec>;
 
 export const CATALOGUE = {
   redis_skew_cluster_up: gauge(CLUSTER, '1 if the nodes of the cluster are known and at least one primary answered.'),
@@ -47,26 +57,9 @@ export const CATALOGUE = {
 
   redis_skew_ratio: gauge(
     [...SHARD, 'resource'],
-    "The shard's value over the median of the other shards. The resource is memory, cpu, bandwidth, keys, commands or evictions.",
+    `The shard's value over the median of the other shards. The resource is one of: ${ALL_RESOURCES.join(', ')}.`,
   ),
-  redis_skew_memory_excess_bytes: gauge(SHARD, "The shard's memory less the median of the other shards."),
-  redis_skew_cpu_excess_cores: gauge(SHARD, "The shard's CPU less the median of the other shards."),
-  redis_skew_bandwidth_excess_bytes_per_second: gauge(
-    SHARD,
-    "The shard's bandwidth less the median of the other shards.",
-  ),
-  redis_skew_shard_memory_bytes: gauge(
-    SHARD,
-    "The value behind the memory ratio: the primary's used_memory less replication and AOF buffers.",
-  ),
-  redis_skew_shard_cpu_cores: gauge(
-    SHARD,
-    "The value behind the CPU ratio: the busiest node's main thread, over the rate window.",
-  ),
-  redis_skew_shard_bandwidth_bytes_per_second: gauge(
-    SHARD,
-    "The value behind the bandwidth ratio: the busiest node's client bytes in and out, over the rate window.",
-  ),
+  ...RESOURCE_METRICS,
   redis_skew_shard_fullness_ratio: gauge(
     SHARD,
     "The share of the primary's maxmemory in use, as eviction counts it. Absent without a maxmemory.",
@@ -86,7 +79,7 @@ export const CATALOGUE = {
   ),
   redis_skew_search_progress_ratio: gauge(
     [...SHARD, 'resource', 'state'],
-    "Progress of the search for a skewed shard's cause, from 0 to 1. The state is searching, finished or limited.",
+    "Progress of the search for a skewed shard's cause, from 0 to 1. The state is searching, finished, limited, or failed after a fault in the exporter.",
   ),
   redis_skew_search_age_seconds: gauge(
     [...SHARD, 'resource'],
@@ -118,6 +111,10 @@ export const CATALOGUE = {
     "INFO commandstats time a second of the node's three costliest commands, without exporters' probes.",
   ),
 
+  redis_skew_internal_errors_total: counter(
+    CLUSTER,
+    'Faults in the exporter itself while it watched the cluster. The log has each kind once.',
+  ),
   redis_skew_build_info: gauge(['version'], "Always 1. The exporter's version."),
   redis_skew_config_last_reload_successful: gauge([], '0 if the last reload of the config file was refused.'),
   process_cpu_seconds_total: counter([], "The exporter's own CPU time."),

@@ -1,21 +1,13 @@
 // From a cluster's report to its series.
 import { type KeyNameStyle, showKey, showTag } from '../../model/keys/name.js';
-import { RESOURCES } from '../../model/limits.js';
 import type { ClusterReport, Finding, NodeReport, ShardReport } from '../../model/report.js';
-import { culpritOf } from '../advice.js';
+import { ALL_RESOURCES, RESOURCES } from '../../model/resources.js';
+import { culpritOf } from '../culprit.js';
 import type { MetricName } from './catalogue.js';
 
 export type Labels = Record<string, string>;
 /** `shared` are the labels that many series have in common. An unknown value gives no series. */
 export type Emit = (name: MetricName, value: number | undefined, shared: Labels, own?: Labels) => void;
-
-const COMPARED = {
-  memory: ['redis_skew_shard_memory_bytes', 'redis_skew_memory_excess_bytes'],
-  cpu: ['redis_skew_shard_cpu_cores', 'redis_skew_cpu_excess_cores'],
-  bandwidth: ['redis_skew_shard_bandwidth_bytes_per_second', 'redis_skew_bandwidth_excess_bytes_per_second'],
-} as const;
-
-const ageOf = (time: number): number => Math.max(0, performance.now() - time) / 1000;
 
 function emitNode(emit: Emit, node: NodeReport, labels: Labels): void {
   const { shard = '', role, version = '', maxmemoryPolicy = '', totals } = node;
@@ -33,44 +25,45 @@ function emitNode(emit: Emit, node: NodeReport, labels: Labels): void {
   emit('redis_skew_node_oom_errors_total', totals.oomErrors, labels);
 }
 
-function emitEvidence(emit: Emit, { evidence, names }: NodeReport, labels: Labels, style: KeyNameStyle): void {
-  const { sample } = evidence;
+function emitDetails(emit: Emit, { details, names }: NodeReport, labels: Labels, style: KeyNameStyle): void {
+  const { sample } = details;
   for (const stat of ['mean', 'p50', 'p99', 'max'] as const)
     emit('redis_skew_node_sampled_key_size_bytes', sample?.[stat], labels, { stat });
-  emit('redis_skew_node_sample_age_seconds', sample && ageOf(sample.at), labels);
-  for (const [probe, permitted] of Object.entries(evidence.probes))
+  emit('redis_skew_node_sample_age_seconds', sample?.ageSeconds, labels);
+  for (const [probe, permitted] of Object.entries(details.probes))
     emit('redis_skew_node_probe_permitted', Number(permitted), labels, { probe });
-  for (const facts of evidence.largestKeys) {
+  for (const facts of details.largestKeys) {
     const { key, type = '', bytes, elements } = facts;
     // The same name in two databases would give one series twice.
-    if (evidence.largestKeys.find((other) => other.key === key) !== facts) continue;
+    if (details.largestKeys.find((other) => other.key === key) !== facts) continue;
     const own = { key: showKey(key, style, names), key_type: type };
     emit('redis_skew_big_key_bytes', bytes, labels, own);
     emit('redis_skew_big_key_elements', elements, labels, own);
   }
-  for (const { tag, keys, bytes } of evidence.hashTags) {
+  for (const { tag, keys, bytes } of details.hashTags) {
     const own = { tag: showTag(tag, style, names) };
     emit('redis_skew_hash_tag_bytes', Math.round(bytes), labels, own);
     emit('redis_skew_hash_tag_keys', Math.round(keys), labels, own);
   }
-  for (const { key, command = '', cores, bytesPerSecond } of evidence.hotKeys) {
+  for (const { key, command = '', cores, bytesPerSecond } of details.hotKeys) {
     const own = { key: showKey(key, style, names), command };
     emit('redis_skew_hot_key_cpu_cores', cores, labels, own);
     emit('redis_skew_hot_key_bandwidth_bytes_per_second', bytesPerSecond, labels, own);
   }
-  for (const { command, cores } of evidence.commands) emit('redis_skew_command_cpu_cores', cores, labels, { command });
+  for (const { command, cores } of details.commands) emit('redis_skew_command_cpu_cores', cores, labels, { command });
 }
 
 function emitShard(emit: Emit, report: ShardReport, cluster: string): void {
   const { shard, primary, measures, fullness, crowding, filling } = report;
   const ofPrimary = { redis_cluster: cluster, shard, redis_node: primary };
-  for (const resource of RESOURCES) {
+  for (const resource of ALL_RESOURCES) {
     const measure = measures[resource];
     if (!measure) continue;
     const labels = measure.node === primary ? ofPrimary : { ...ofPrimary, redis_node: measure.node };
     emit('redis_skew_ratio', measure.ratio, labels, { resource });
-    if (!(resource in COMPARED)) continue;
-    const [value, excess] = COMPARED[resource as keyof typeof COMPARED];
+    const spec = RESOURCES[resource];
+    if (!('metrics' in spec)) continue;
+    const { value, excess } = spec.metrics;
     emit(value, measure.value, labels);
     emit(excess, measure.excess, labels);
   }
@@ -95,17 +88,18 @@ function emitFinding(
   }
   for (const { own, share } of shares.values()) emit('redis_skew_cause_share', share, labels, own);
   emit('redis_skew_search_progress_ratio', search.progress, labels, { state: search.state });
-  emit('redis_skew_search_age_seconds', ageOf(search.updatedAt), labels);
+  emit('redis_skew_search_age_seconds', search.ageSeconds, labels);
 }
 
 export function emitCluster(emit: Emit, report: ClusterReport, style: KeyNameStyle): void {
   const cluster = { redis_cluster: report.name };
   emit('redis_skew_cluster_up', Number(report.up), cluster);
   emit('redis_skew_cluster_resharding', Number(report.resharding), cluster);
+  emit('redis_skew_internal_errors_total', report.faults, cluster);
   for (const node of report.nodes) {
     const labels = { redis_cluster: report.name, redis_node: node.address };
     emitNode(emit, node, labels);
-    emitEvidence(emit, node, labels, style);
+    emitDetails(emit, node, labels, style);
   }
   for (const shard of report.shards) emitShard(emit, shard, report.name);
   for (const finding of report.findings) emitFinding(emit, finding, report.name, style);

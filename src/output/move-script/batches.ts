@@ -1,5 +1,4 @@
-import type { Move } from '../../analysis/plan/moves.js';
-import type { SurveyedShard } from '../../model/plan.js';
+import type { Move, SizedShard } from '../../model/plan.js';
 
 /** A batch is one atomic migration, and a stop waits for its end. */
 const [MOST_SLOTS, MOST_BYTES] = [1000, 2 ** 30];
@@ -8,8 +7,8 @@ const MIGRATE_BYTES = 2 ** 20;
 
 /** Moves between the same two nodes, in the order of their slots. */
 export interface Batch {
-  from: SurveyedShard;
-  to: SurveyedShard;
+  from: SizedShard;
+  to: SizedShard;
   keysPerMigrate: number;
   moves: Move[];
 }

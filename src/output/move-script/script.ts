@@ -1,8 +1,6 @@
 // The bash script that carries out a plan. No key name and no password appears in it.
-import type { Plan } from '../../analysis/plan/plan.js';
-import { parseAddress } from '../../config/address.js';
-import type { Access } from '../../config/cluster.js';
-import type { SurveyedShard } from '../../model/plan.js';
+import { type Access, parseAddress } from '../../model/address.js';
+import type { Plan, SizedShard } from '../../model/plan.js';
 import { ATOMIC } from './atomic.js';
 import { BASICS } from './basics.js';
 import { type Batch, batchMoves } from './batches.js';
@@ -29,7 +27,7 @@ function cliWords({ tls }: Access): string[] {
   ];
 }
 
-function nodeLine({ node, id = '', dial }: SurveyedShard, number: number): string {
+function nodeLine({ node, id = '', dial }: SizedShard, number: number): string {
   const { host, port } = dial ?? parseAddress(node);
   const hosts = dial?.fallbackHost ? [host, dial.fallbackHost] : [host];
   return `node ${number} ${[id, `${port}`, ...hosts].map(quoted).join(' ')}`;

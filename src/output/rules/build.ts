@@ -1,4 +1,5 @@
-import { type Limits, SKEW_RESOURCES, type SkewResource } from '../../model/limits.js';
+import type { Limits } from '../../model/limits.js';
+import { RESOURCES, SKEW_RESOURCES, type SkewResource } from '../../model/resources.js';
 import { crowded, full, saturated, skewed } from './conditions.js';
 import { BLIND, blindExpression, COVERAGE_RECORDS } from './coverage.js';
 import { describeBlind, describeShard, FINDINGS } from './description.js';
@@ -38,20 +39,14 @@ interface ShardAlert {
   finding: string[];
 }
 
-const SKEW_NAMES = {
-  memory: ['Memory', 'memory'],
-  cpu: ['CPU', 'CPU'],
-  bandwidth: ['Bandwidth', 'bandwidth'],
-} as const;
-
 function shardAlerts({ limits, sustainMs }: RuleOptions): ShardAlert[] {
   // A rate needs two scrapes: 3m by default, and still enough for scrapes every second at the shortest sustain.
   const rateWindowMs = Math.max(sustainMs / 5, 3000);
   return [
     ...SKEW_RESOURCES.map((resource): ShardAlert => {
-      const [name, noun] = SKEW_NAMES[resource];
+      const { title, noun } = RESOURCES[resource];
       return {
-        alert: `RedisSkew${name}`,
+        alert: `RedisSkew${title}`,
         severity: 'warning',
         resource,
         summary: `A Redis shard keeps using more ${noun} than its peers.`,

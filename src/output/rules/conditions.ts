@@ -1,20 +1,11 @@
 // What each shard alert looks for at one moment.
-import { calmLimits, FULL, type Limits, ROOM, type SkewResource } from '../../model/limits.js';
-import type { MetricName } from '../metrics/catalogue.js';
+import { calmLimits, FULL, type Limits, ROOM } from '../../model/limits.js';
+import { RESOURCES, type SkewResource } from '../../model/resources.js';
 import { CLUSTER, duration, group, lines, NODE, number, ratioOf, RECORDED, SHARD } from './promql.js';
 import type { Condition } from './sustained.js';
 
 /** Cores from which a main thread is saturated, and up to which it has recovered. */
 const SATURATED = { over: 0.9, calm: 0.8 };
-
-export const RESOURCE_METRICS: Record<SkewResource, { value: MetricName; excess: MetricName }> = {
-  memory: { value: 'redis_skew_shard_memory_bytes', excess: 'redis_skew_memory_excess_bytes' },
-  cpu: { value: 'redis_skew_shard_cpu_cores', excess: 'redis_skew_cpu_excess_cores' },
-  bandwidth: {
-    value: 'redis_skew_shard_bandwidth_bytes_per_second',
-    excess: 'redis_skew_bandwidth_excess_bytes_per_second',
-  },
-};
 
 /** A shard that is filling has no ratio, but is known to hold little. */
 const measuredIn = (resource: SkewResource): string =>
@@ -23,7 +14,7 @@ const measuredIn = (resource: SkewResource): string =>
 function beyond(resource: SkewResource, { threshold, floors }: Limits): string {
   return lines(
     `${ratioOf(resource)} > ${number(threshold)}`,
-    `and ignoring (resource) ${RESOURCE_METRICS[resource].excess} > ${number(floors[resource])}`,
+    `and ignoring (resource) ${RESOURCES[resource].metrics.excess} > ${number(floors[resource])}`,
   );
 }
 
@@ -66,7 +57,7 @@ export function full(rateWindowMs: number): Condition {
 
 export function saturated(limits: Limits): Condition {
   const busy = (cores: number, skew: Limits): string =>
-    lines(`${RESOURCE_METRICS.cpu.value} >= ${cores}`, `and ignoring (resource) ${group(beyond('cpu', skew))}`);
+    lines(`${RESOURCES.cpu.metrics.value} >= ${cores}`, `and ignoring (resource) ${group(beyond('cpu', skew))}`);
   return {
     over: busy(SATURATED.over, limits),
     tense: busy(SATURATED.calm, calmLimits(limits)),

@@ -1,9 +1,8 @@
 // The text of the alerts. Where the template function `query` gives nothing, as in Grafana-managed alerts,
 // the text gets shorter and claims nothing about causes.
-import type { SkewResource } from '../../model/limits.js';
-import type { CauseName } from '../../model/report.js';
+import { RESOURCES, type SkewResource, type Unit } from '../../model/resources.js';
+import type { CauseName } from '../../model/subject.js';
 import { ADVICE } from '../advice.js';
-import { RESOURCE_METRICS } from './conditions.js';
 import { RECORDED } from './promql.js';
 import { act, asText, block, PRELUDE, query, say } from './template.js';
 
@@ -12,10 +11,10 @@ const MOST_CULPRITS = 3;
 const PLAIN_KEY = String.raw`^[\w:.{}/=#+,-]+$`;
 const ADDRESS = String.raw`^[\w.:\[\]-]+:\d+$`;
 
-const WORDS: Record<SkewResource, { verb: string; noun: string; amount: string }> = {
-  memory: { verb: 'holds', noun: 'memory', amount: '{{ humanize1024 .Value }}B' },
-  cpu: { verb: 'uses', noun: 'CPU', amount: '{{ printf "%.2f" .Value }} cores' },
-  bandwidth: { verb: 'uses', noun: 'bandwidth', amount: '{{ humanize1024 .Value }}B/s' },
+const AMOUNTS: Record<Unit, string> = {
+  bytes: '{{ humanize1024 .Value }}B',
+  cores: '{{ printf "%.2f" .Value }} cores',
+  bytesPerSecond: '{{ humanize1024 .Value }}B/s',
 };
 
 const CLUSTER_NAME = asText('$labels.redis_cluster');
@@ -26,14 +25,14 @@ const forEach = (promql: string, text: string): string[] => [act(`range ${query(
 
 /** Both absolute values, from one exporter. */
 function amounts(resource: SkewResource): string[] {
-  const { value, excess } = RESOURCE_METRICS[resource];
-  const { amount } = WORDS[resource];
+  const { value, excess } = RESOURCES[resource].metrics;
+  const amount = AMOUNTS[RESOURCES[resource].unit];
   const highest = `topk(1, ${value}{%[1]s} and ${excess}{%[1]s})`;
   return [...forEach(highest, ` (${amount}`), ...forEach(`${highest} - ${excess}{%[1]s}`, ` against ${amount})`)];
 }
 
 function againstPeers(resource: SkewResource): string[] {
-  const { verb, noun } = WORDS[resource];
+  const { verb, noun } = RESOURCES[resource];
   return [
     ...block(
       'with $now',

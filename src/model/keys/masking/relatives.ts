@@ -1,6 +1,6 @@
 // Learns from sampled keys which parts of a name are ids, even though they look like words.
+import { hashTagOf } from '../hash-tag.js';
 import type { Key } from '../name.js';
-import { hashTagOf } from '../slot.js';
 import { type Part, partsOf, startsField, unescapeInPlace } from './parts.js';
 import { hashOf, Positions, Verdicts } from './positions.js';
 

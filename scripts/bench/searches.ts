@@ -13,7 +13,7 @@ import { besidePeer, type Row, underLimit } from './row.js';
 
 const KEYS_A_NODE = 2_590_000;
 const PREFIXES = ['u:', 'cart:', 'session:eu-west:', 'app:catalogue:product:'];
-/** With the size of their elements. The culprit takes each in turn, and lies further along the walk each time. */
+/** With the size of their elements. The culprit takes each in turn, and lies further along the scan each time. */
 const CULPRITS: [KeyType, number][] = [
   ['hash', 300],
   ['list', 2000],
@@ -63,8 +63,8 @@ async function filled(name: string, shards: number, keysEach: number, config = {
   return cluster;
 }
 
-/** Keys at even distances along the server's own order of walking. */
-async function keysAlongWalk(server: Server, count: number): Promise<string[]> {
+/** Keys at even distances along the server's own order of scanning. */
+async function keysAlongScan(server: Server, count: number): Promise<string[]> {
   const total = await server.client.dbsize();
   const keys: string[] = [];
   for (let [cursor, seen] = ['0', 0]; keys.length < count;) {
@@ -105,7 +105,7 @@ async function bigKeyRows(
   culprits = CULPRITS,
   ...flags: string[]
 ): Promise<Row[]> {
-  const keys = await keysAlongWalk(cluster.primary(0), culprits.length);
+  const keys = await keysAlongScan(cluster.primary(0), culprits.length);
   const costOf = await meter(cluster.servers);
   const ours: Cost[] = [];
   for (const [index, culprit] of culprits.entries()) {
@@ -173,7 +173,7 @@ async function defaultBudgetRow(cluster: Cluster, key: string): Promise<Row> {
   return underLimit('serve names a big key that comes last, redis-7.0, default budget', minutes, 'min', 6);
 }
 
-export async function benchHunts(): Promise<Row[]> {
+export async function benchSearches(): Promise<Row[]> {
   const rows: Row[] = [];
   for (const [name, goal] of [
     ['redis-7.0', 2],
@@ -194,14 +194,14 @@ export async function benchHunts(): Promise<Row[]> {
 
 export async function benchDefaultBudget(): Promise<Row[]> {
   const cluster = await filled('redis-7.0', 3, KEYS_A_NODE);
-  const last = (await keysAlongWalk(cluster.primary(0), 25)).at(-1) ?? '';
+  const last = (await keysAlongScan(cluster.primary(0), 25)).at(-1) ?? '';
   return withBigKey(cluster, last, ['list', 2000], async () => [
     ...(await benchClients(cluster)),
     await defaultBudgetRow(cluster, last),
   ]);
 }
 
-export async function benchLargeHunts(): Promise<Row[]> {
+export async function benchLargeSearches(): Promise<Row[]> {
   const rows: Row[] = [];
   for (const [name, goal] of [
     ['redis-7.0', 2],

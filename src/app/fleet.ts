@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import type { ClusterConfig } from '../config/cluster.js';
+import type { KeyNameStyle } from '../model/keys/name.js';
 import type { ClusterReport } from '../model/report.js';
 import type { Settings } from '../model/settings.js';
-import { Watcher } from './watcher.js';
+import { Watcher } from '../monitor/watcher.js';
+import { News } from './news.js';
 
 /** One watcher for each configured cluster. They share nothing, so one's faults stay its own. */
 export class Fleet {
@@ -12,6 +14,7 @@ export class Fleet {
   constructor(
     private readonly settings: Settings,
     private readonly log: Logger,
+    private readonly keyNames: KeyNameStyle,
   ) {}
 
   /** A cluster whose config has not changed keeps its watcher, and so its rates and causes. */
@@ -23,8 +26,9 @@ export class Fleet {
         if (watcher && isDeepStrictEqual(watcher.config, config)) {
           previous.delete(config.name);
         } else {
-          watcher = new Watcher(config, this.settings, this.log.child({ redis_cluster: config.name }));
-          void watcher.run();
+          const log = this.log.child({ redis_cluster: config.name });
+          watcher = new Watcher(config, this.settings, log);
+          void watcher.run(new News(log, this.keyNames));
         }
         return [config.name, watcher];
       }),

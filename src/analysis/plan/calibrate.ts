@@ -1,0 +1,18 @@
+import { sumOf } from '../../model/compare.js';
+import type { SlotSize } from '../../model/plan.js';
+import { dataMemory, type Reading } from '../../model/reading.js';
+import { MOST_OVERHEAD_BYTES } from '../tuning.js';
+
+export type SlotTallies = Map<number, { keys: number; bytes: number; largestKey: number }>;
+
+/** MEMORY USAGE leaves out the tables that hold the keys, and can be off for collections. The node's total is known. */
+export function calibrate(reading: Reading, tallies: SlotTallies): SlotSize[] {
+  const [keys, bytes] = [sumOf(tallies.values(), (slot) => slot.keys), sumOf(tallies.values(), (slot) => slot.bytes)];
+  const overhead = Math.max(0, Math.min(MOST_OVERHEAD_BYTES, (dataMemory(reading) - bytes) / (keys || 1)));
+  const scale = Math.min(1, dataMemory(reading) / (bytes || 1));
+  return [...tallies].map(([slot, tally]) => ({
+    slot,
+    bytes: tally.bytes * scale + tally.keys * overhead,
+    largestKey: tally.largestKey,
+  }));
+}

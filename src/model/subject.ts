@@ -1,0 +1,69 @@
+// What can be blamed for an excess.
+import type { WholeName } from './keys/long-names.js';
+import type { Key } from './keys/name.js';
+
+export interface KeyFacts {
+  key: Key;
+  bytes: number;
+  db: number;
+  type?: string;
+  encoding?: string;
+  /** For a string, its length. */
+  elements?: number;
+  /** Absent for a key that does not expire. */
+  ttlMs?: number;
+  /** Set where the name was too long to fetch or keep. `key` is then a short form, which no server knows. */
+  wholeName?: WholeName;
+}
+
+export interface TagFacts {
+  /** With its braces. */
+  tag: Key;
+  keys: number;
+  bytes: number;
+}
+
+export interface KeySubject {
+  kind: 'key';
+  key: Key;
+  /** With its database. Known where the key was found by its size. */
+  facts?: KeyFacts;
+}
+
+export interface TagSubject {
+  kind: 'tag';
+  tag: Key;
+}
+
+export interface CommandSubject {
+  kind: 'command';
+  command: string;
+  /** Where much of the command's cost lies on one key. */
+  key?: Key;
+}
+
+export type Subject = KeySubject | TagSubject | CommandSubject;
+
+/** A key or a hash tag, with its memory or its load. */
+export interface Holding {
+  subject: KeySubject | TagSubject;
+  amount: number;
+}
+
+export type CauseName =
+  'big_key' | 'hash_tag' | 'hot_key' | 'expensive_command' | 'uneven_slots' | 'client_buffers' | 'unexplained';
+
+export interface Cause {
+  cause: CauseName;
+  /** How much of the excess it explains, from 0 to 1. */
+  share: number;
+  /** Absent where the cause is the node's own, such as its slots. */
+  subject?: Subject;
+}
+
+export const keyOf = ({ subject }: { subject?: Subject }): Key | undefined =>
+  subject?.kind === 'tag' ? undefined : subject?.key;
+export const tagOf = ({ subject }: { subject?: Subject }): Key | undefined =>
+  subject?.kind === 'tag' ? subject.tag : undefined;
+export const factsOf = ({ subject }: { subject?: Subject }): KeyFacts | undefined =>
+  subject?.kind === 'key' ? subject.facts : undefined;
