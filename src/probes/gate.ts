@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Clock } from '../model/clock.js';
 import { hasSubcommands } from '../model/commands.js';
+import { UserError } from '../model/errors.js';
 import type { SlotRange } from '../model/keys/slot.js';
 import type { Reading } from '../model/reading.js';
 import { parseCommandStats, parseProcessCpu } from '../redis/info.js';
@@ -23,7 +24,7 @@ const LEAST_REQUEST_SECONDS = 0.5e-6;
 /** Traffic is charged at this rate, which keeps a default search under half of the default bandwidth floor. */
 const BYTES_PER_SECOND_OF_WORK = 24 * 2 ** 20;
 const FRESH_MS = 2000;
-const [FIRST_REST_MS, LONGEST_REST_MS] = [250, 60_000];
+const [FIRST_REST_MS, LONGEST_WAIT_MS, LONGEST_REST_MS] = [250, 1000, 60_000];
 /** A call that failed may have kept the node busy all the time, or not at all. */
 const MOST_SECONDS_FOR_FAILURE = 1;
 /** With less than this to spare, the few commands of the last two seconds may have used it up. */
@@ -128,7 +129,10 @@ export class Gate {
   async alone<T>(probe: Probe, work: () => Promise<T | undefined>): Promise<T | undefined> {
     if (this.permissions.isRefused(probe)) return undefined;
     const rest = this.rests.get(probe);
-    if (rest) await this.pause(Math.max(0, rest.until - this.clock.now()));
+    const restMs = rest ? rest.until - this.clock.now() : 0;
+    // Its caller has other probes to run meanwhile.
+    if (restMs > LONGEST_WAIT_MS) throw new UserError('the probe rests after its last failure');
+    if (restMs > 0) await this.pause(restMs);
     return this.inTurn(async () => {
       if (this.permissions.isRefused(probe)) return undefined;
       await this.budget.ready(this.lifetime.signal);

@@ -1,11 +1,11 @@
-import { isIP, type Socket } from 'node:net';
-import { checkServerIdentity, type ConnectionOptions } from 'node:tls';
-import { Redis, ReplyError } from 'ioredis';
-import { readPassword, readSecureContext } from '../config/cluster.js';
+import type { Socket } from 'node:net';
+import { AbstractConnector, Redis, ReplyError } from 'ioredis';
+import { readPassword } from '../config/cluster.js';
 import type { Endpoint } from '../model/address.js';
 import { UserError } from '../model/errors.js';
 import { NOT_REDIS, refusalProblem, socketProblem } from './problems.js';
 import { Refusal, type Reply, type Request } from './reply.js';
+import { dial } from './socket.js';
 
 export const CLIENT_NAME = 'redis-skew-exporter';
 const MAX_REPLY_MIB = 16;
@@ -21,34 +21,31 @@ export interface Usage {
 
 export const noUsage = (): Usage => ({ bytesIn: 0, bytesOut: 0, commands: 0, cpuSeconds: 0 });
 
-function tlsOptions({ access: { tls }, host, aliases = [] }: Endpoint): ConnectionOptions | undefined {
-  if (!tls) return undefined;
-  const names = tls.serverName ? [tls.serverName] : [...aliases, host];
-  return {
-    secureContext: readSecureContext(tls),
-    servername: names.find((name) => !isIP(name)),
-    checkServerIdentity: (_, certificate) => {
-      const errors = names.map((name) => checkServerIdentity(name, certificate));
-      return errors.includes(undefined) ? undefined : errors[0];
-    },
-  };
-}
-
 /** One socket to one server. It never reconnects, queues or resends: after any failure it stays failed. */
 export class Session {
   failure?: UserError;
   private readonly client: Redis;
+  private readonly socket: Socket;
   private bytesSinceRequest = 0;
+  /** Takes what arrives in place of the client. */
+  private feed?: (chunk: Buffer) => void;
 
   constructor(
     private readonly endpoint: Endpoint,
     private readonly usage: Usage,
   ) {
+    const socket = (this.socket = dial(endpoint, (chunk) => this.receive(chunk)));
+    socket.on('error', (error) => this.fail(socketProblem(error)));
     // The handshake is ours: the client's own would keep the password and add to the server's error counts.
     this.client = new Redis({
-      host: endpoint.host,
-      port: endpoint.port,
-      tls: tlsOptions(endpoint),
+      Connector: class extends AbstractConnector {
+        constructor() {
+          super(0);
+        }
+        connect = async (): Promise<Socket> => socket;
+      },
+      // This only has it wait for the TLS handshake.
+      tls: endpoint.access.tls && {},
       protocol: 2,
       lazyConnect: true,
       disableClientInfo: true,
@@ -56,7 +53,6 @@ export class Session {
       enableOfflineQueue: false,
       autoResendUnfulfilledCommands: false,
       retryStrategy: null,
-      disconnectTimeout: 0,
     });
     this.client.on('error', (error: Error) => this.fail(socketProblem(error)));
     this.client.on('end', () => this.fail(socketProblem()));
@@ -67,17 +63,6 @@ export class Session {
     const { access } = this.endpoint;
     const password = readPassword(access);
     await this.client.connect().catch(() => this.throwFailure());
-    const [decode] = this.client.stream.listeners('data') as [(chunk: Buffer) => void];
-    this.listen((chunk) => {
-      // The decoder allocates a list at whatever length the reply claims.
-      if (this.bytesSinceRequest === 0 && HUGE_LIST.test(chunk.toString('latin1', 0, 8)))
-        return this.fail(new UserError(NOT_REDIS));
-      this.bytesSinceRequest += chunk.length;
-      if (this.bytesSinceRequest <= MAX_REPLY_MIB * 2 ** 20) return decode(chunk);
-      this.fail(
-        new UserError(`it sent a reply over the limit of ${MAX_REPLY_MIB} MiB. Check that it is a Redis server`),
-      );
-    });
     const credentials = access.username === undefined ? [password] : [access.username, password ?? ''];
     const login: Request[] = credentials[0] === undefined ? [] : [['AUTH', ...(credentials as string[])]];
     const replies = await this.send([...login, ...setup]);
@@ -106,8 +91,8 @@ export class Session {
   async stream(text: string, onData: (chunk: Buffer) => void): Promise<void> {
     if (this.failure) throw this.failure;
     const closed = new Promise((resolve) => this.client.once('end', resolve));
-    this.listen(onData);
-    this.counted(() => this.client.stream.write(text));
+    this.feed = onData;
+    this.counted(() => this.socket.write(text));
     await closed;
   }
 
@@ -115,27 +100,34 @@ export class Session {
     if (this.failure) return;
     this.failure = problem;
     this.client.disconnect();
-    (this.client.stream as Socket | undefined)?.destroy();
+    this.socket.destroy();
   }
 
   private throwFailure(): never {
     throw this.failure ?? socketProblem();
   }
 
-  private listen(onData: (chunk: Buffer) => void): void {
-    this.client.stream.removeAllListeners('data').on('data', (chunk: Buffer) => {
-      this.usage.bytesOut += chunk.length;
-      onData(chunk);
-    });
+  private receive(chunk: Buffer): void {
+    this.usage.bytesOut += chunk.length;
+    if (this.feed) return this.feed(chunk);
+    // The decoder allocates a list at whatever length the reply claims.
+    if (this.bytesSinceRequest === 0 && HUGE_LIST.test(chunk.toString('latin1', 0, 8)))
+      return this.fail(new UserError(NOT_REDIS));
+    this.bytesSinceRequest += chunk.length;
+    if (this.bytesSinceRequest <= MAX_REPLY_MIB * 2 ** 20) this.socket.emit('data', chunk);
+    else
+      this.fail(
+        new UserError(`it sent a reply over the limit of ${MAX_REPLY_MIB} MiB. Check that it is a Redis server`),
+      );
   }
 
   private counted<T>(write: () => T): T {
-    const { stream } = this.client;
-    const before = stream.bytesWritten;
-    stream.cork();
+    const { socket } = this;
+    const before = socket.bytesWritten;
+    socket.cork();
     const result = write();
-    stream.uncork();
-    this.usage.bytesIn += stream.bytesWritten - before;
+    socket.uncork();
+    this.usage.bytesIn += socket.bytesWritten - before;
     return result;
   }
 }

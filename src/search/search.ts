@@ -26,6 +26,7 @@ export abstract class Search {
   protected causes: Cause[] = [];
   protected status: Omit<SearchStatus, 'ageSeconds'> & { updatedAt: number };
   protected readonly attempts: Attempts;
+  private readonly turns: Attempts;
   private readonly lifetime = new AbortController();
 
   constructor(
@@ -34,12 +35,13 @@ export abstract class Search {
   ) {
     this.status = { state: 'searching', progress: 0, updatedAt: context.clock.now() };
     this.attempts = new Attempts(context.faults, scene.node.address);
+    this.turns = new Attempts(context.faults, scene.node.address);
   }
 
   get finding(): Finding {
     const { updatedAt, progress } = this.status;
-    const isExplained = explainedShare(this.causes) >= ENOUGH_EXPLAINED;
-    const state = (!isExplained && this.setback) || this.status.state;
+    const hasEndedShort = this.status.state !== 'searching' && explainedShare(this.causes) < ENOUGH_EXPLAINED;
+    const state = this.turns.setback ?? ((hasEndedShort && this.setback) || this.status.state);
     const ageSeconds = (this.context.clock.now() - updatedAt) / 1000;
     return {
       ...this.scene.skew,
@@ -48,7 +50,7 @@ export abstract class Search {
     };
   }
 
-  /** What has kept the search from its end, or from a source of evidence. */
+  /** What has kept the search from a source of evidence. */
   protected get setback(): Setback | undefined {
     return this.attempts.setback;
   }
@@ -58,19 +60,22 @@ export abstract class Search {
     return { skew, node: node.evidence, peers: peers.map((peer) => peer.evidence) };
   }
 
-  async run(onStep: () => void): Promise<void> {
-    const { signal } = this.lifetime;
-    const { clock, settings } = this.context;
-    const restMs = Math.min(LONGEST_REST_MS, settings.rateWindowMs / 8);
-    const step = async (): Promise<boolean> => {
+  async run(onTurn: () => void): Promise<void> {
+    const [{ signal }, { clock, settings }] = [this.lifetime, this.context];
+    while (!signal.aborted) {
+      const hasMore = !this.isSuspended && (await this.turn(onTurn));
+      if (!hasMore) await clock.sleep(Math.min(LONGEST_REST_MS, settings.rateWindowMs / 8), signal).catch(() => {});
+    }
+  }
+
+  /** One step, which never rejects. Gives false when it is time to rest. */
+  async turn(onTurn?: () => void): Promise<boolean> {
+    const stepAndTell = async (): Promise<boolean> => {
       const hasMore = await this.step();
-      if (!signal.aborted) onStep();
+      if (!this.lifetime.signal.aborted) onTurn?.();
       return hasMore;
     };
-    while (!signal.aborted) {
-      const hasMore = !this.isSuspended && (await this.attempts.run('next step', step).catch(() => false));
-      if (!hasMore) await clock.sleep(restMs, signal).catch(() => {});
-    }
+    return (await this.turns.run('next step', stepAndTell).catch(() => false)) ?? false;
   }
 
   close(): void {

@@ -94,10 +94,11 @@ test('a call that fails is charged to the budget, and its probe rests longer eac
     '',
     0.02,
   );
-  for (let n = 0; n < 12; n++) await expect(node.gate.one('scan', ['SCAN', 0])).rejects.toThrow('dropped');
+  for (; node.calls.length < 12; node.clock.time += 100)
+    await expect(node.gate.one('scan', ['SCAN', 0])).rejects.toThrow(/dropped|rests/);
   const gaps = node.calls.slice(1).map(({ at }, n) => Math.floor((at - node.calls[n].at) / 1000));
   expect(gaps).toEqual([0, 0, 1, 2, 4, 8, 16, 32, 60, 60, 60]);
-  isBroken = false;
+  [isBroken, node.clock.time] = [false, node.clock.time + 60_000];
   await node.gate.one('scan', ['SCAN', 0]);
   await node.gate.one('scan', ['SCAN', 0]);
   expect(node.calls.at(-1).at - node.calls.at(-2).at).toBeLessThan(1);

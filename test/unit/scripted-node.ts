@@ -3,6 +3,7 @@ import { Gate } from '../../src/probes/gate.js';
 import { parseInfo } from '../../src/redis/info.js';
 import { noUsage } from '../../src/redis/session.js';
 
+/** Waiting takes no time: the clock just jumps ahead. */
 export class FakeClock {
   time = 0;
   now = () => this.time;
@@ -16,8 +17,7 @@ const toReply = (reply) =>
   typeof reply === 'string' ? Buffer.from(reply, 'latin1') : Array.isArray(reply) ? reply.map(toReply) : reply;
 
 /** `answer` gives a request's reply, and calls `work` with the seconds that it takes the node. */
-export function scriptedNode(answer, info = '', share = 1) {
-  const clock = new FakeClock();
+export function scriptedNode(answer, info = '', share = 1, clock = new FakeClock()) {
   const node = { calls: [], info, cpu: 0, running: 0, mostRunning: 0, isClosed: false, logged: [] };
   const work = (seconds) => {
     node.cpu += seconds;

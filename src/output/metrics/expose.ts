@@ -18,7 +18,8 @@ interface Series {
  * The text of a scrape. Its series are built afresh, so what has vanished is gone.
  *
  * The registry gets plain metric objects, as prom-client's own cluster aggregation gives it. Gauge objects would hash
- * every label set, which is slower and merges two sets when a key's name holds `,name:`.
+ * every label set, which is slower (`npm run bench -- small`) and merges two sets when a key's name holds `,name:`.
+ * That is no documented interface, so prom-client's version is pinned, and a test compares the text with a Gauge's.
  */
 export function expose(reports: ClusterReport[], style: KeyNameStyle, reloadSucceeded?: boolean): Promise<string> {
   const byName = new Map<MetricName, Series[]>();
