@@ -60,10 +60,7 @@ function isJudgedBySize(evidence: Evidence): boolean {
 
 /** A key or tag is named only once the peer is known not to hide its like. */
 export function explainMemory(evidence: Evidence, { peer, isSearched }: Reference): MemoryDiagnosis {
-  const {
-    node,
-    skew: { excess },
-  } = evidence;
+  const [{ node }, { excess }] = [evidence, evidence.skew];
   const bySize = isJudgedBySize(evidence);
   const scaled = (figure: (other: NodeEvidence) => number | undefined): Versus =>
     versus(evidence, (other) => (figure(other) ?? 0) * (bySize ? sizeOf(node) / sizeOf(other) : 1));
@@ -80,9 +77,6 @@ export function explainMemory(evidence: Evidence, { peer, isSearched }: Referenc
     slots: scaled(({ slots }) => slots),
     clientBuffers: scaled(({ reading }) => reading.clientBuffers),
   };
-  return {
-    causes: memoryCauses({ ...figures, standouts }, excess),
-    peerMayHide,
-    isInDoubt: standouts.length < weighty.length,
-  };
+  const causes = memoryCauses({ ...figures, standouts }, excess);
+  return { causes, peerMayHide, isInDoubt: standouts.length < weighty.length };
 }

@@ -2,7 +2,7 @@ import { parseServerUrls } from '../config/address.js';
 import { type ClusterConfig, endpointsOf } from '../config/cluster.js';
 import { type Access, type Address, formatAddress } from '../model/address.js';
 import { UserError } from '../model/errors.js';
-import type { ConnectionFlags } from './flags.js';
+import type { ConnectionFlags } from './shared-flags.js';
 
 function accessFrom(flags: ConnectionFlags): Access {
   const tls = {

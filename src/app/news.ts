@@ -3,8 +3,8 @@ import type { Log } from '../model/log.js';
 import type { ClusterReport, Finding, ShardReport } from '../model/report.js';
 import type { Listener } from '../monitor/watcher.js';
 import { culpritOf } from '../output/culprit.js';
-import { describeFilling } from '../output/filling.js';
 import { describeCause, describeFinding } from '../output/sentences.js';
+import { describeFilling } from '../output/verdict.js';
 
 const idOf = ({ node, resource }: Finding): string => `${node} ${resource}`;
 

@@ -8,6 +8,7 @@ import { rulesCommand } from './commands/rules.js';
 import { serveCommand } from './commands/serve.js';
 import { choice } from './flags.js';
 
+const COMMANDS = [serveCommand, diagnoseCommand, keysCommand, planCommand, rulesCommand, checkConfigCommand];
 const EXAMPLES = `
 Examples:
   redis-skew-exporter --redis.addr redis://10.0.0.1:6379    export metrics; for its flags, see: serve --help
@@ -25,14 +26,7 @@ export function buildProgram(): Command {
     .version(VERSION)
     .addHelpText('after', EXAMPLES)
     .exitOverride();
-  for (const command of [
-    serveCommand(),
-    diagnoseCommand(),
-    keysCommand(),
-    planCommand(),
-    rulesCommand(),
-    checkConfigCommand(),
-  ]) {
+  for (const command of COMMANDS.map((build) => build())) {
     command.addOption(choice('--log.level <level>', 'what to log', ['info', 'debug', 'warn', 'error']));
     command.configureOutput({ outputError: (message, write) => write(withoutSecrets(message)) });
     program.addCommand(command.exitOverride(), { isDefault: command.name() === 'serve' });

@@ -34,11 +34,11 @@ export function readPassword({ password, passwordFile }: Access): string | undef
   return text;
 }
 
-export function readCertificates({ caFile, certFile, keyFile }: TlsFiles): {
-  ca?: string;
-  cert?: string;
-  key?: string;
-} {
+export function readCertificates({
+  caFile,
+  certFile,
+  keyFile,
+}: TlsFiles): Partial<Record<'ca' | 'cert' | 'key', string>> {
   const read = (path: string | undefined, what: string): string | undefined => {
     const text = path === undefined ? undefined : readSmallFile(path, what);
     if (text?.includes('-----BEGIN ') === false) throw new UserError(`The ${what} ${path} is not in PEM format.`);

@@ -12,9 +12,11 @@ function parseAddressMap(written: Record<string, Address>): Record<string, Addre
   return Object.fromEntries(Object.entries(written).map(([from, to]) => [formatAddress(parseAddress(from)), to]));
 }
 
-function refuseRepeats(names: string[], what: string): void {
+function withoutRepeats<T>(items: T[], nameOf: (item: T) => string, what: string): T[] {
+  const names = items.map(nameOf);
   const repeated = names.find((name, index) => names.indexOf(name) !== index);
   if (repeated !== undefined) throw new UserError(`The ${what} ${repeated} is listed twice. Each must be unique.`);
+  return items;
 }
 
 /** `defaults` come from flags and the environment, and serve the clusters that have no password or TLS of their own. */
@@ -41,35 +43,24 @@ export function readClustersFile(path: string, defaults: Access = {}): ClusterCo
       throw new UserError('Give either seeds (a Redis Cluster or a Tair proxy) or shards (plain servers).');
     }
     if (shards && entry.address_map) throw new UserError('Shards are dialled as listed. Remove address_map.');
-    if (shards) refuseRepeats(shards.map(formatAddress), 'shard');
+    if (shards) withoutRepeats(shards, formatAddress, 'shard');
     const ownTls = tls && {
       caFile: tls.ca_file,
       certFile: tls.cert_file,
       keyFile: tls.key_file,
       serverName: tls.server_name,
     };
-    const access = {
-      ...(passwordFile === undefined
-        ? { ...defaults, username: username ?? defaults.username }
-        : { username, passwordFile }),
-      tls: ownTls ?? (servers.some((url) => url.tls) ? defaults.tls : undefined),
-    };
+    const login = passwordFile ? { username, passwordFile } : { ...defaults, username: username ?? defaults.username };
+    const access = { ...login, tls: ownTls ?? (servers.some((url) => url.tls) ? defaults.tls : undefined) };
     const kind = seeds ? 'seeds' : 'shards';
     return { name, kind, servers: endpointsOf(servers, access, kind), addressMap };
   };
 
-  const uniquelyNamed = (clusters: ClusterConfig[]): ClusterConfig[] => {
-    refuseRepeats(
-      clusters.map(({ name }) => name),
-      'cluster name',
-    );
-    return clusters;
-  };
   const clusters = z
     .array(z.unknown())
     .min(1, 'The list is empty. Add a cluster.')
     .max(MAX_CLUSTERS, `One exporter watches at most ${MAX_CLUSTERS} clusters. Split the file over several.`)
     .pipe(z.array(written.transform(located(toCluster))))
-    .transform(located(uniquelyNamed));
+    .transform(located((all: ClusterConfig[]) => withoutRepeats(all, ({ name }) => name, 'cluster name')));
   return readYamlFile(path, mapping({ clusters })).clusters;
 }

@@ -1,11 +1,8 @@
 import { UserError } from '../model/errors.js';
 
 const MILLISECONDS = { y: 31_536e6, w: 6048e5, d: 864e5, h: 36e5, m: 6e4, s: 1000, ms: 1 };
-const DURATION = new RegExp(
-  `^${Object.keys(MILLISECONDS)
-    .map((unit) => `(?:(\\d+)${unit})?`)
-    .join('')}$`,
-);
+const PARTS = Object.keys(MILLISECONDS).map((unit) => `(?:(\\d+)${unit})?`);
+const DURATION = new RegExp(`^${PARTS.join('')}$`);
 
 /** Milliseconds from a duration as Prometheus writes it, such as `200ms` or `1h30m`. */
 export function parseDuration(text: string): number {

@@ -11,3 +11,25 @@ export const MONOTONIC: Clock = {
   now: () => performance.now(),
   sleep: (milliseconds, signal) => sleep(milliseconds, undefined, { signal }),
 };
+
+/** Settles like `work`, or else with what `late` returns or throws once the time is up. */
+export function within<T>(milliseconds: number, work: Promise<T>, late: () => T): Promise<T> {
+  return new Promise((resolve, reject) => {
+    let done = false;
+    const giveUp = (): void => {
+      try {
+        if (!done) resolve(late());
+      } catch (error) {
+        reject(error);
+      }
+    };
+    // Timers run before sockets are read. Waiting a turn keeps a stall of our own from looking like the server's.
+    const timer = setTimeout(() => setImmediate(giveUp), milliseconds);
+    const finish = (): void => {
+      done = true;
+      clearTimeout(timer);
+    };
+    work.then(finish, finish);
+    work.then(resolve, reject);
+  });
+}

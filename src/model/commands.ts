@@ -3,10 +3,8 @@ import { createRequire } from 'node:module';
 import { getKeyIndexes, hasFlag } from '@ioredis/commands';
 import type { Key } from './keys/name.js';
 
-const TABLE = createRequire(import.meta.url)('@ioredis/commands/built/commands.json') as Record<
-  string,
-  { subcommands?: object }
->;
+type Table = Record<string, { subcommands?: object }>;
+const TABLE = createRequire(import.meta.url)('@ioredis/commands/built/commands.json') as Table;
 
 const words = (text: string): Set<string> => new Set(text.split(' '));
 const WHOLE_READS = words('get getex getdel getset mget hgetall hvals smembers dump');
@@ -63,18 +61,10 @@ export function mayReplyMuch(command: string): boolean {
   return !isKnown(name) || !hasFlag(name, 'write') || WRITES_THAT_REPLY.test(name) || readsWholeValue(name);
 }
 
-const TYPE_BY_INITIAL: Record<string, string> = {
-  h: 'hash',
-  l: 'list',
-  r: 'list',
-  s: 'set',
-  z: 'zset',
-  g: 'zset',
-  x: 'stream',
-};
+const INITIALS: Record<string, string> = { hash: 'h', list: 'lr', set: 's', zset: 'zg', stream: 'x' };
 
 export function worksOn(command: string, type: string): boolean {
-  return ANY_TYPE.test(command) || (type !== 'string' && TYPE_BY_INITIAL[command.charAt(0)] === type);
+  return ANY_TYPE.test(command) || (Object.hasOwn(INITIALS, type) && INITIALS[type]!.includes(command.charAt(0)));
 }
 
 /** It may have a value among its arguments. */

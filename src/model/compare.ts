@@ -34,13 +34,22 @@ export function median(values: number[]): number {
   return peerMedians([0, ...values])[0] ?? 0;
 }
 
-export function sumOf<T>(items: Iterable<T>, amount: (item: T) => number): number {
+/** A function of an item, or the name of one of its fields. */
+type Amount<T> = ((item: T) => number) | { [F in keyof T & string]: T[F] extends number ? F : never }[keyof T & string];
+
+const amountOf = <T>(item: T, amount: Amount<T>): number =>
+  typeof amount === 'function' ? amount(item) : (item[amount] as number);
+
+export function sumOf<T>(items: Iterable<T>, amount: Amount<T>): number {
   let sum = 0;
-  for (const item of items) sum += amount(item);
+  for (const item of items) sum += amountOf(item, amount);
   return sum;
 }
 
 /** The `count` items with the largest amounts, largest first. */
-export function largest<T>(items: Iterable<T>, amount: (item: T) => number, count = Infinity): T[] {
-  return [...items].sort((a, b) => amount(b) - amount(a)).slice(0, count);
+export function largest<T>(items: Iterable<T>, amount: Amount<T>, count = Infinity): T[] {
+  return [...items].sort((a, b) => amountOf(b, amount) - amountOf(a, amount)).slice(0, count);
 }
+
+export const addTo = <K>(sums: Map<K, number>, key: K, amount: number): unknown =>
+  sums.set(key, (sums.get(key) ?? 0) + amount);

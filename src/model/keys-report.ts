@@ -1,5 +1,5 @@
 // What `keys` reports, from a live scan or from backups. Key names in it are still raw bytes.
-import { compareToPeers } from './compare.js';
+import { compareToPeers, sumOf } from './compare.js';
 import type { CensusResult } from './keys/census.js';
 import { RESOURCES } from './resources.js';
 
@@ -40,8 +40,8 @@ export function buildKeysReport(census: CensusResult, nodes: NodeTotals[], parti
   const comparisons = partial ? [] : compareToPeers(sizes, RESOURCES.memory.smallestDenominator);
   return {
     ...census,
-    totalKeys: Math.round(nodes.reduce((sum, { keys }) => sum + keys, 0)),
-    totalBytes: sizes.reduce((sum, bytes) => sum + bytes, 0),
+    totalKeys: Math.round(sumOf(nodes, 'keys')),
+    totalBytes: sumOf(sizes, Number),
     nodes: nodes.map((node, index) => ({
       ...node,
       keys: Math.round(node.keys),

@@ -6,17 +6,11 @@ export interface Limits {
   floors: Record<SkewResource, number>;
 }
 
-export const DEFAULT_LIMITS: Limits = {
-  threshold: 1.2,
-  floors: byResource((resource) => RESOURCES[resource].floor),
-};
+export const DEFAULT_LIMITS: Limits = { threshold: 1.2, floors: byResource((resource) => RESOURCES[resource].floor) };
 
 /** Skew ends halfway back to even, in ratio or in excess, so that noise around a limit does not flap. */
 export function calmLimits({ threshold, floors }: Limits): Limits {
-  return {
-    threshold: (1 + threshold) / 2,
-    floors: byResource((resource) => floors[resource] / 2),
-  };
+  return { threshold: (1 + threshold) / 2, floors: byResource((resource) => floors[resource] / 2) };
 }
 
 /** The share of `maxmemory` from which a shard counts as full. */

@@ -84,7 +84,6 @@ export function dataMemory(reading: Reading): number {
 }
 
 export function fullnessOf({ usedMemory, maxMemory, notCountedForEviction }: Reading): number | undefined {
-  return usedMemory !== undefined && maxMemory
-    ? Math.max(0, usedMemory - notCountedForEviction) / maxMemory
-    : undefined;
+  if (usedMemory === undefined || !maxMemory) return undefined;
+  return Math.max(0, usedMemory - notCountedForEviction) / maxMemory;
 }

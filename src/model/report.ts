@@ -64,8 +64,8 @@ export interface NodeDetails {
 export interface HotKey {
   key: Key;
   command?: string;
-  cores: number;
-  bytesPerSecond: number;
+  cpu: number;
+  bandwidth: number;
 }
 
 /** One shard's use of one resource, against the median of the other shards. */
@@ -116,6 +116,9 @@ export interface Finding extends Skew {
   names?: NameContext;
 }
 
-/** The primaries that own slots and gave no data. */
+/** A primary without slots is no shard's. */
+export const isShardPrimary = ({ role, shard }: Pick<NodeReport, 'role' | 'shard'>): boolean =>
+  role === 'primary' && shard !== undefined;
+
 export const silentPrimaries = ({ nodes }: ClusterReport): NodeReport[] =>
-  nodes.filter(({ role, shard, state }) => role === 'primary' && shard !== undefined && state !== 'up');
+  nodes.filter((node) => isShardPrimary(node) && node.state !== 'up');

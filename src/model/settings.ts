@@ -1,7 +1,6 @@
 import type { Clock } from './clock.js';
-import { Faults } from './faults.js';
 import type { Limits } from './limits.js';
-import type { Log } from './log.js';
+import { Faults, type Log } from './log.js';
 
 export interface Settings {
   limits: Limits;
@@ -19,4 +18,12 @@ export interface Context {
   clock: Clock;
   log: Log;
   faults: Faults;
+}
+
+/** The person who waits for a command's result. */
+export interface Attendance {
+  /** Aborted by the first Ctrl-C. The second ends the program. */
+  interrupt: AbortSignal;
+  /** `done` runs from 0 to 1. */
+  onProgress: (done: number, label?: string) => void;
 }

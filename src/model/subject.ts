@@ -67,3 +67,7 @@ export const tagOf = ({ subject }: { subject?: Subject }): Key | undefined =>
   subject?.kind === 'tag' ? subject.tag : undefined;
 export const factsOf = ({ subject }: { subject?: Subject }): KeyFacts | undefined =>
   subject?.kind === 'key' ? subject.facts : undefined;
+
+export const namesOf = (keys: { key: Key }[]): Key[] => keys.map(({ key }) => key);
+export const byDatabase = <T extends KeyFacts>(keys: T[]): [db: number, keys: T[]][] =>
+  Array.from(new Set(keys.map(({ db }) => db)), (db) => [db, keys.filter((facts) => facts.db === db)]);

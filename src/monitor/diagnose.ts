@@ -1,5 +1,6 @@
 import { UserError } from '../model/errors.js';
 import { type ClusterReport, silentPrimaries } from '../model/report.js';
+import type { Attendance } from '../model/settings.js';
 import { findOpenSlots } from './open-slots.js';
 import type { Watcher } from './watcher.js';
 
@@ -10,17 +11,12 @@ const isComplete = (report: ClusterReport): boolean =>
   silentPrimaries(report).length === 0 && report.shards.every(({ measures }) => measures.cpu || !measures.memory);
 
 /** Measures for one window, then looks for causes until every search has ended or `interrupt` comes. */
-export async function diagnose(
-  watcher: Watcher,
-  windowMs: number,
-  interrupt: AbortSignal,
-  onProgress: (done: number, label: string) => void,
-): Promise<ClusterReport> {
-  const { clock } = watcher.context;
+export async function diagnose(watcher: Watcher, { interrupt, onProgress }: Attendance): Promise<ClusterReport> {
+  const [{ clock }, windowMs] = [watcher.context, watcher.context.settings.rateWindowMs];
   const startedAt = clock.now();
   await watcher.sample();
   for (let left = windowMs; left > 0 && !interrupt.aborted; left = startedAt + windowMs - clock.now()) {
-    onProgress(1 - left / windowMs, 'Measuring');
+    onProgress(1 - left / windowMs);
     await clock.sleep(Math.min(left, 2 * POLL_MS));
   }
   if (interrupt.aborted)

@@ -33,45 +33,24 @@ function detailsOf({ address, ledger, commands, gate }: WatchedNode, searches: S
   };
 }
 
-export function reportNode(
-  { address, shard, role, cluster }: Member,
-  node: WatchedNode | undefined,
-  searches: Searches['current'],
-): NodeReport {
-  const slots = cluster && countSlots(cluster.slots);
-  const reading = node?.answers ? node.reading : undefined;
-  if (!node || !reading || reading.loading) {
-    const otherwise = node
-      ? 'it has not answered yet'
-      : 'the cluster has given up on it. Bring it back, or replace it and run CLUSTER FORGET';
-    const problem = reading
-      ? 'it is loading its data. Wait until it has finished'
-      : (node?.problem?.message ?? otherwise);
+function problemOf(node: WatchedNode | undefined): string {
+  if (!node) return 'the cluster has given up on it. Bring it back, or replace it and run CLUSTER FORGET';
+  if (node.answers) return 'it is loading its data. Wait until it has finished';
+  return node.problem?.message ?? 'it has not answered yet';
+}
+
+export function reportNode(member: Member, node: WatchedNode | undefined, searches: Searches['current']): NodeReport {
+  const { address, shard, role, cluster } = member;
+  const place = { address, shard, role, slots: cluster && countSlots(cluster.slots) };
+  if (!node?.state)
     return {
-      address,
-      shard,
-      role,
-      slots,
-      state: reading ? 'loading' : 'down',
-      problem,
+      ...place,
+      state: node?.answers ? 'loading' : 'down',
+      problem: problemOf(node),
       totals: {},
       details: NO_DETAILS,
     };
-  }
-  const { version, maxmemoryPolicy, usedMemory, maxMemory, keys } = reading;
-  return {
-    address,
-    shard,
-    role,
-    slots,
-    state: 'up',
-    version,
-    maxmemoryPolicy,
-    usedMemory,
-    maxMemory,
-    keys,
-    totals: node.counters.totals,
-    names: node.names,
-    details: detailsOf(node, searches),
-  };
+  const { version, maxmemoryPolicy, usedMemory, maxMemory, keys } = node.reading;
+  const figures = { version, maxmemoryPolicy, usedMemory, maxMemory, keys, totals: node.counters.totals };
+  return { ...place, ...figures, state: 'up', names: node.names, details: detailsOf(node, searches) };
 }

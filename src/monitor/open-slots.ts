@@ -9,23 +9,18 @@ type Primary = ClusterNode & { address: string };
 
 async function ownLine({ link, member }: WatchedNode): Promise<Primary[]> {
   const [reply] = await link.scrapes.send([['CLUSTER', 'NODES']]).catch(() => []);
-  return (
-    parseClusterNodes(asText(reply) ?? '')
-      // On Valkey a replica repeats the markers of its primary.
-      .filter(({ flags }) => flags.includes('myself') && flags.includes('master'))
-      .map((line) => ({ ...line, address: member.address }))
-  );
+  const own = parseClusterNodes(asText(reply) ?? '').find(({ flags }) => flags.includes('myself'));
+  // On Valkey a replica repeats the markers of its primary.
+  return own?.flags.includes('master') ? [{ ...own, address: member.address }] : [];
 }
 
 function describe(slot: number, primaries: Primary[]): OpenSlot {
   const marks = primaries.flatMap(({ id, address, markers }) =>
     markers
       .filter((marker) => marker.slot === slot)
-      .map(({ state, peerId }) => ({
-        address,
-        ...(state === 'migrating' ? { from: id, to: peerId } : { from: peerId, to: id }),
-        state,
-      })),
+      .map(({ state, peerId }) =>
+        state === 'migrating' ? { address, state, from: id, to: peerId } : { address, state, from: peerId, to: id },
+      ),
   );
   const nodes = marks.map(({ address }) => address);
   const to = primaries.find(({ id }) => marks.every((mark) => mark.to === id));
@@ -34,14 +29,13 @@ function describe(slot: number, primaries: Primary[]): OpenSlot {
     primaries.find((primary) => primary !== to && ownsSlot(primary.slots, slot)) ??
     primaries.find(({ id }) => marks.every((mark) => mark.from === id));
   const agrees = marks.every((mark) => mark.state === 'importing' || mark.from === from?.id);
-  return from && to && from !== to && agrees
-    ? { slot, nodes, move: { from: from.address, to: to.address } }
-    : { slot, nodes };
+  if (!from || !to || from === to || !agrees) return { slot, nodes };
+  return { slot, nodes, move: { from: from.address, to: to.address } };
 }
 
 /** Asks each primary that answers, since a marker shows only on a node's own line. It never rejects. */
-export async function findOpenSlots({ nodes }: Pick<Roster, 'nodes'>): Promise<OpenSlot[]> {
-  const asked = [...nodes.values()].filter(({ member, state }) => state && member.cluster && member.role === 'primary');
+export async function findOpenSlots({ answering }: Pick<Roster, 'answering'>): Promise<OpenSlot[]> {
+  const asked = answering.filter(({ member }) => member.cluster && member.role === 'primary');
   const primaries = (await Promise.all(asked.map(ownLine))).flat();
   const slots = new Set(primaries.flatMap(({ markers }) => markers.map(({ slot }) => slot)));
   return [...slots].sort((a, b) => a - b).map((slot) => describe(slot, primaries));

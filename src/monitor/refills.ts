@@ -1,7 +1,7 @@
 import { type Sighting, suspectsFlush, type Trace, traceShards } from '../analysis/skew/filling.js';
 import type { ShardState } from '../analysis/skew/shards.js';
 import { PATIENCE_WINDOWS } from '../analysis/tuning.js';
-import { within } from '../model/deadline.js';
+import { within } from '../model/clock.js';
 import { countSlots } from '../model/keys/slot.js';
 import { parseCommandStats } from '../redis/info.js';
 import { asText, type Request } from '../redis/reply.js';

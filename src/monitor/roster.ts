@@ -1,9 +1,10 @@
 import type { ClusterConfig } from '../config/cluster.js';
 import type { Endpoint } from '../model/address.js';
-import { within } from '../model/deadline.js';
+import { within } from '../model/clock.js';
 import { messageOf, UserError } from '../model/errors.js';
 import { Relatives } from '../model/keys/masking/relatives.js';
 import type { Reading } from '../model/reading.js';
+import { isShardPrimary } from '../model/report.js';
 import type { Context } from '../model/settings.js';
 import { openTopology } from '../redis/open-topology.js';
 import type { Member, Topology } from '../redis/topology.js';
@@ -16,9 +17,8 @@ const dialKey = ({ host, port, fallbackHost }: Endpoint): string => `${host} ${p
 /** Which slots lie together. A failover leaves it as it is. */
 const slotLayout = (members: Member[]): string =>
   members
-    .flatMap(({ role, shard, cluster }) =>
-      role === 'primary' && shard !== undefined ? [cluster?.slots.join() ?? shard] : [],
-    )
+    .filter(isShardPrimary)
+    .map(({ shard, cluster }) => `${cluster?.slots.join() ?? shard}`)
     .sort()
     .join(' ');
 
@@ -42,6 +42,11 @@ export class Roster {
     readonly context: Context,
   ) {}
 
+  /** Those that give data. */
+  get answering(): WatchedNode[] {
+    return [...this.nodes.values()].filter(({ state }) => state);
+  }
+
   get isResharding(): boolean {
     return this.context.clock.now() - this.reshardedAt < RESHARDING_MS;
   }
@@ -49,18 +54,13 @@ export class Roster {
   /** Reads the list of nodes and every node afresh. A node that has not answered by the deadline counts as down. */
   async read(deadlineMs: number): Promise<void> {
     const endsAt = this.context.clock.now() + deadlineMs;
-    const waiting = new Set<WatchedNode>();
-    const asked = new Set<WatchedNode>();
-    const readNewcomers = (): Promise<unknown> =>
-      Promise.all(
-        [...this.nodes.values()]
-          .filter((node) => !asked.has(node))
-          .map((node) => {
-            asked.add(node);
-            waiting.add(node);
-            return node.read().then(() => waiting.delete(node));
-          }),
-      );
+    const [asked, waiting] = [new Set<WatchedNode>(), new Set<WatchedNode>()];
+    const readOnce = async (node: WatchedNode): Promise<void> => {
+      if (asked.has(node)) return;
+      for (const set of [asked, waiting]) set.add(node);
+      await node.read().then(() => waiting.delete(node));
+    };
+    const readNewcomers = (): Promise<unknown> => Promise.all([...this.nodes.values()].map(readOnce));
     const inTime = (work: Promise<unknown>): Promise<unknown> =>
       within(Math.max(0, endsAt - this.context.clock.now()), work, () => waiting.forEach((node) => node.markLate()));
     const reads = readNewcomers();
@@ -87,7 +87,7 @@ export class Roster {
   private async refresh(): Promise<void> {
     try {
       this.topology ??= await openTopology(this.config, this.context.settings.timeoutMs, this.context.clock);
-      const answering = [...this.nodes.values()].filter((node) => node.state && node.member.shard !== undefined);
+      const answering = this.answering.filter(({ member }) => member.shard !== undefined);
       const members = await this.topology.members(answering.map(({ link }) => link.scrapes));
       if (!this.closed) this.adopt(members);
       this.problem = undefined;
@@ -105,9 +105,7 @@ export class Roster {
     };
     const members = this.closed ? undefined : this.topology?.revise?.(readingOf);
     if (!members) return false;
-    const former = new Map(
-      this.members.filter(({ role }) => role === 'primary').map(({ shard, address }) => [shard, address]),
-    );
+    const former = new Map(this.members.flatMap((it) => (it.role === 'primary' ? [[it.shard, it.address]] : [])));
     this.adopt(members);
     for (const { role, shard, address, problem } of this.members) {
       const was = former.get(shard);
@@ -159,9 +157,7 @@ export class Roster {
       byRun.set(runId, node);
       if (!other) continue;
       const fix = this.config.kind === 'shards' ? 'List each server once' : 'Give each its own entry in address_map';
-      const problem = new UserError(
-        `${other.member.address} and ${node.member.address} lead to the same server. ${fix}`,
-      );
+      const problem = new UserError(`${other.address} and ${node.address} lead to the same server. ${fix}`);
       for (const double of [node, other]) double.problem = problem;
     }
   }

@@ -1,6 +1,6 @@
 // Keeps what is known of a node true, skewed or not.
 import type { Context } from '../model/settings.js';
-import { readCommandStats } from '../probes/command-stats.js';
+import { readCommandStats } from '../probes/commands.js';
 import { addTypes } from '../probes/sizes.js';
 import { LARGE_KEY_BYTES } from '../probes/slow-keys.js';
 import { remeasureKeys, remeasureTag, sampleKeys } from '../search/measure.js';
@@ -14,12 +14,10 @@ const SHARE_OF_CORE = 0.002;
 
 async function sampleRound(node: SearchedNode): Promise<void> {
   const { ledger, gate } = node;
-  const [shown, ledgerSize] = [
-    ledger.keys.filter(
-      (entry, rank) => (rank < KEYS_REMEASURED && entry.bytes >= LARGE_KEY_BYTES) || entry.isCloselyMeasured,
-    ),
-    ledger.keys.length,
-  ];
+  const ledgerSize = ledger.keys.length;
+  const shown = ledger.keys.filter(
+    (it, rank) => it.isCloselyMeasured || (rank < KEYS_REMEASURED && it.bytes >= LARGE_KEY_BYTES),
+  );
   await remeasureKeys(node, shown);
   // Those that move up in place of keys that have gone may be gone too.
   if (ledger.keys.length < ledgerSize) await remeasureKeys(node);

@@ -1,17 +1,19 @@
 // Which nodes `keys` and `plan` scan.
 import { UserError } from '../model/errors.js';
+import type { KeysReport } from '../model/keys-report.js';
 import type { SizedCluster } from '../model/plan.js';
 import { comparedMemory } from '../model/reading.js';
+import { isShardPrimary } from '../model/report.js';
+import type { Attendance } from '../model/settings.js';
+import { reportKeys } from '../search/full-scan.js';
 import { sizeSlots } from '../search/slot-sizes.js';
 import { WatchedNode } from './node.js';
 import { findOpenSlots } from './open-slots.js';
 import { Roster } from './roster.js';
 
 /** The primaries with slots, or the one node asked for. All must answer, or the result would look whole and not be. */
-export function nodesToScan({ members, nodes }: Roster, only?: string): WatchedNode[] {
-  const chosen = members.filter(({ address, role, shard }) =>
-    only === undefined ? role === 'primary' && shard !== undefined : address === only.toLowerCase(),
-  );
+function nodesToScan({ members, nodes }: Roster, only?: string): WatchedNode[] {
+  const chosen = members.filter((it) => (only === undefined ? isShardPrimary(it) : it.address === only.toLowerCase()));
   if (chosen.length === 0)
     throw new UserError(`--node is none of this cluster's. Use one of: ${[...nodes.keys()].join(', ')}.`);
   return chosen.map(({ address }) => {
@@ -23,19 +25,19 @@ export function nodesToScan({ members, nodes }: Roster, only?: string): WatchedN
   });
 }
 
+export const listKeys = (
+  roster: Roster,
+  { node, top }: { node?: string; top: number },
+  attendance: Attendance,
+): Promise<KeysReport> => reportKeys(nodesToScan(roster, node), top, attendance);
+
 /** Sizes every slot of every shard. A primary without slots is listed too, since slots can go to it. */
-export async function sizeCluster(roster: Roster, options: Parameters<typeof sizeSlots>[1]): Promise<SizedCluster> {
+export async function sizeCluster(roster: Roster, options: Attendance): Promise<SizedCluster> {
   const owners = nodesToScan(roster);
-  const empty = [...roster.nodes.values()].filter(
-    ({ member, state }) => state && member.role === 'primary' && member.shard === undefined,
-  );
+  const empty = roster.answering.filter(({ member }) => member.role === 'primary' && member.shard === undefined);
   const shards = [...owners, ...empty].map((node) => {
-    const {
-      address,
-      member,
-      reading,
-      endpoint: { host, port, fallbackHost },
-    } = node;
+    const { address, member, reading } = node;
+    const { host, port, fallbackHost } = node.endpoint;
     const { replicationMemory, maxMemory = 0 } = reading;
     const place = { node: address, id: member.cluster?.id, dial: { host, port, fallbackHost }, shard: member.shard };
     return { node, sized: { ...place, memory: comparedMemory(reading) ?? 0, replicationMemory, maxMemory } };

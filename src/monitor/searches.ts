@@ -35,10 +35,8 @@ export class Searches {
   /** Those whose shard gives data, worst first. */
   get current(): { finding: Finding; hotKeys: HotKey[] }[] {
     const active = [...this.open.values()].filter(({ search }) => !search.isSuspended);
-    return largest(
-      active.map((open) => ({ finding: findingOf(open), hotKeys: open.search.hotKeys })),
-      ({ finding }) => finding.ratio,
-    );
+    const found = active.map((open) => ({ finding: findingOf(open), hotKeys: open.search.hotKeys }));
+    return largest(found, ({ finding }) => finding.ratio);
   }
 
   /** Opens a search for each skew in a reading, and closes those whose skew has ended. */
@@ -46,18 +44,13 @@ export class Searches {
     this.followRenames();
     const [{ open }, now] = [this, this.context.clock.now()];
     const ended = new Map(open);
-    for (const skew of findSkews(shards, this.context.settings.limits, (shard, resource) =>
-      open.has(idOf(shard, resource)),
-    )) {
+    const skews = findSkews(shards, this.context.settings.limits, (shard, resource) => open.has(idOf(shard, resource)));
+    for (const skew of skews) {
       const [id, node] = [idOf(skew.shard, skew.resource), this.nodes.get(skew.node)];
       if (!node) continue;
       const others = shards.filter(({ shard }) => shard !== skew.shard);
-      const scene = {
-        skew,
-        node,
-        peers: others.flatMap(({ measures }) => this.nodes.get(measures[skew.resource]?.node ?? '') ?? []),
-      };
-      const known = open.get(id);
+      const peers = others.flatMap(({ measures }) => this.nodes.get(measures[skew.resource]?.node ?? '') ?? []);
+      const [scene, known] = [{ skew, node, peers }, open.get(id)];
       const search = known?.node === node ? known.search : this.begin(scene, known?.search);
       [search.scene, search.isSuspended] = [scene, false];
       open.set(id, { search, node, seenAt: now });
@@ -78,10 +71,7 @@ export class Searches {
   }
 
   private begin(scene: Scene & { node: WatchedNode }, predecessor?: Search): Search {
-    const {
-      node,
-      skew: { resource },
-    } = scene;
+    const [{ node }, { resource }] = [scene, scene.skew];
     predecessor?.close();
     const suspects = predecessor?.finding.causes.flatMap((cause) => keyOf(cause) ?? []) ?? [];
     const search =

@@ -1,8 +1,7 @@
 import { compareShards, type ShardState } from '../analysis/skew/shards.js';
 import type { ClusterConfig } from '../config/cluster.js';
 import { MONOTONIC } from '../model/clock.js';
-import { Faults } from '../model/faults.js';
-import type { Log } from '../model/log.js';
+import { Faults, type Log } from '../model/log.js';
 import type { ClusterReport, Finding, ShardReport } from '../model/report.js';
 import type { Context, Settings } from '../model/settings.js';
 import { reportNode } from './node-report.js';
@@ -66,11 +65,8 @@ export class Watcher {
 
   /** Reads every node afresh. */
   async read(deadlineMs = this.context.settings.timeoutMs): Promise<ClusterReport> {
-    const {
-      roster,
-      refills,
-      context: { settings, clock },
-    } = this;
+    const { roster, refills } = this;
+    const { settings, clock } = this.context;
     const endsAt = clock.now() + deadlineMs;
     await roster.read(deadlineMs);
     const flushes = await refills.askForFlushes(this.shardStates(), endsAt - clock.now());
@@ -86,9 +82,7 @@ export class Watcher {
 
   /** Runs the routine probes that are due. */
   async sample(): Promise<void> {
-    await Promise.all(
-      [...this.roster.nodes.values()].filter(({ state }) => state).map(({ routine }) => routine.visit()),
-    );
+    await Promise.all(this.roster.answering.map(({ routine }) => routine.visit()));
   }
 
   /** Looks for the causes of each skew in the last reading. */
@@ -98,22 +92,17 @@ export class Watcher {
 
   /** The last reading, with the causes as they stand now. */
   report(): ClusterReport {
-    const {
-      roster,
-      shards,
-      readAt,
-      context: { settings, faults },
-    } = this;
+    const { roster, shards, readAt, context } = this;
     const [up, { current }] = [shards.length > 0, this.searches];
     return {
       name: this.config.name,
       up,
       problem: up ? undefined : clusterProblem(roster),
       unreachable: unreachableAdvice(roster),
-      faults: faults.count,
+      faults: context.faults.count,
       resharding: roster.isResharding,
       readAt,
-      threshold: settings.limits.threshold,
+      threshold: context.settings.limits.threshold,
       nodes: roster.members.map((member) => reportNode(member, roster.nodes.get(member.address), current)),
       shards,
       findings: current.map(({ finding }) => finding),

@@ -13,17 +13,8 @@ function causeFields(cause: Cause): object {
 }
 
 function findingFields({ shard, node, resource, ratio, value, excess, crowded, search, causes }: Finding): object {
-  return {
-    shard,
-    node,
-    resource,
-    ratio,
-    value,
-    excess,
-    crowded,
-    search: search.state,
-    causes: causes.map(causeFields),
-  };
+  const skew = { shard, node, resource, ratio, value, excess, crowded };
+  return { ...skew, search: search.state, causes: causes.map(causeFields) };
 }
 
 export function renderDiagnosisJson(report: ClusterReport): string {
@@ -38,7 +29,7 @@ export function renderDiagnosisJson(report: ClusterReport): string {
     shards: shards.map(({ shard, primary, filling, measures }) => ({
       shard,
       primary,
-      ...(filling && { filling }),
+      filling: filling || undefined,
       ...measures,
     })),
     nodes: nodes.map(({ address, shard, role, state, problem }) => ({ node: address, shard, role, state, problem })),

@@ -1,11 +1,11 @@
 import { type ClusterReport, type Finding, silentPrimaries } from '../model/report.js';
 import { RESOURCES, SKEW_RESOURCES, type SkewResource } from '../model/resources.js';
 import { ADVICE } from './advice.js';
-import { describeFilling, fillingShards, hasComparison } from './filling.js';
 import { formatAmount, formatCount, formatPercent } from './format.js';
 import { openSlotsSentence } from './open-slots.js';
 import { paint } from './paint.js';
 import { describeCause, describeFinding, describeSearch } from './sentences.js';
+import { describeFilling, fillingShards, RESHARDING, verdictOf } from './verdict.js';
 
 const BAR_WIDTH = 24;
 
@@ -38,15 +38,10 @@ function findingLines(finding: Finding): string[] {
 }
 
 function allClear(report: ClusterReport): string {
-  const { shards, threshold } = report;
-  if (silentPrimaries(report).length > 0) return 'Partial result: no skew among the shards that answered.';
-  if (shards.length < 2) return 'There is only one shard, so there is nothing to compare.';
-  if (!hasComparison(report)) return 'Only one shard is not filling, so there is nothing to compare.';
-  if (fillingShards(report).length > 0) return 'No skew among the shards that are not filling.';
-  return paint(
-    'green',
-    `No skew: no shard is both ${formatPercent(threshold - 1)} above its peers and over the floor for its excess.`,
-  );
+  const { tone, text } = verdictOf(report);
+  if (tone !== 'good') return `${silentPrimaries(report).length > 0 ? 'Partial result. ' : ''}${text}.`;
+  const limit = formatPercent(report.threshold - 1);
+  return paint('green', `No skew: no shard is both ${limit} above its peers and over the floor for its excess.`);
 }
 
 export function renderDiagnosisText(report: ClusterReport): string {
@@ -56,7 +51,7 @@ export function renderDiagnosisText(report: ClusterReport): string {
     ...SKEW_RESOURCES.flatMap((resource) => bars(report, resource)),
     ...silent.map(({ address, problem }) => paint('yellow', `Left out ${address}: ${problem}.\n`)),
     ...fillingShards(report).map((shard) => paint('yellow', `${describeFilling(shard)}\n`)),
-    ...(report.resharding ? [paint('yellow', 'Slots are moving, so the shards may be uneven for a while.\n')] : []),
+    ...(report.resharding ? [paint('yellow', `${RESHARDING}\n`)] : []),
     ...(open === undefined ? [] : [paint('yellow', `${open}\n`)]),
     ...(report.findings.length === 0 ? [allClear(report), ''] : report.findings.flatMap(findingLines)),
   ].join('\n');

@@ -1,8 +1,7 @@
 // The report of `keys` for a person at a terminal.
 import type { KeysReport, NodeTotals } from '../model/keys-report.js';
 import { slotOfListed } from '../model/keys/census.js';
-import { showKey } from '../model/keys/name.js';
-import { showPath } from '../model/keys/path.js';
+import { showKey, showPath } from '../model/keys/name.js';
 import { DEFAULT_LIMITS } from '../model/limits.js';
 import { formatBytes, formatCount, formatPercent } from './format.js';
 import { paint } from './paint.js';

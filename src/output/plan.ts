@@ -20,7 +20,7 @@ function verdictOf({ moves, ratioBefore, ratioAfter, isSkewed, canMoveSlots }: P
   if (ratioBefore <= GOAL && moves.length === 0) return `${now} No move is needed.`;
   if (!canMoveSlots) return `${now} These shards are not a Redis Cluster, so their slots cannot be moved from here.`;
   if (moves.length === 0) return `${now} No slot move would improve it.`;
-  const amount = `${formatCount(moves.length)} ${moves.length === 1 ? 'slot' : 'slots'} (${formatBytes(sumOf(moves, ({ bytes }) => bytes))})`;
+  const amount = `${formatCount(moves.length)} ${moves.length === 1 ? 'slot' : 'slots'} (${formatBytes(sumOf(moves, 'bytes'))})`;
   return `${now} Moving ${amount} brings it to ${ratioAfter.toFixed(2)}${ratioAfter > GOAL ? ', and no nearer' : ''}.`;
 }
 
@@ -78,17 +78,8 @@ export function renderPlanScript(plan: Plan, access: Access): string {
   return messageScript(obstacle ?? verdictOf(plan), obstacle === undefined && !isUnmovable);
 }
 
-export function renderPlanJson({
-  fits,
-  isSkewed,
-  ratioBefore,
-  ratioAfter,
-  moves,
-  shards,
-  resize,
-  oversized,
-  openSlots,
-}: Plan): string {
+export function renderPlanJson(plan: Plan): string {
+  const { fits, isSkewed, ratioBefore, ratioAfter, moves, shards, resize, oversized, openSlots } = plan;
   return toJson({
     fits,
     skewed: isSkewed,

@@ -49,10 +49,8 @@ export async function askEach<T>(
         return requests;
       },
       onAnswer(given) {
-        onAnswer?.(
-          asked.map((index) => items[index] as T),
-          given,
-        );
+        const askedItems = asked.map((index) => items[index] as T);
+        onAnswer?.(askedItems, given);
         return asked.length;
       },
     });

@@ -11,17 +11,10 @@ const MOST_BYTES = 4 * 2 ** 20;
 const [LATE_MS, MOST_LOOKS] = [110, 10];
 const GET: Request = ['HOTKEYS', 'GET'];
 
-const start = (metrics: string[], keys: number): Request => [
-  'HOTKEYS',
-  'START',
-  'METRICS',
-  metrics.length,
-  ...metrics,
-  'COUNT',
-  keys,
-  'DURATION',
-  SESSION_SECONDS,
-];
+function start(metrics: string[], keys: number): Request {
+  return ['HOTKEYS', 'START', 'METRICS', metrics.length, ...metrics, 'COUNT', keys, 'DURATION', SESSION_SECONDS];
+}
+
 const parseSession = (reply: Reply | undefined): Map<string, Reply> => asMap(asList(reply)[0]);
 const idOf = (session: Map<string, Reply>): number | undefined =>
   asNumber(session.get('collection-start-time-unix-ms'));

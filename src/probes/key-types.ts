@@ -17,8 +17,8 @@ export async function suspectTypes(gate: Gate): Promise<string[]> {
     ...sizes,
     bytes: sizes.largest * (sizes.type === 'string' ? 1 : BYTES_PER_ELEMENT),
   }));
-  const ranked = largest(types, ({ bytes }) => bytes, 2);
+  const ranked = largest(types, 'bytes', 2);
   const least = Math.max(SMALLEST_SUSPECT_BYTES, (ranked[0]?.bytes ?? 0) / 10);
-  const mostKeys = sumOf(types, ({ keys }) => keys) * LARGEST_SHARE_OF_KEYS;
+  const mostKeys = sumOf(types, 'keys') * LARGEST_SHARE_OF_KEYS;
   return ranked.filter(({ bytes, keys }) => bytes >= least && keys <= mostKeys).map(({ type }) => type);
 }

@@ -113,13 +113,8 @@ export class Listing {
     return undefined;
   }
 
-  private readPage(
-    [cursor, work, seen, carry, longest, ...sent]: Reply[],
-    db: number,
-    step: number,
-    seconds: number,
-  ): Page {
-    const { gate } = this;
+  private readPage(reply: Reply[], db: number, step: number, seconds: number): Page {
+    const [{ gate }, [cursor, work, seen, carry, longest, ...sent]] = [this, reply];
     const keys: ListedKey[] = [];
     for (let at = 0; at < sent.length; at += 3) {
       const [key, bytes, flags] = [asText(sent[at]) ?? '', Number(sent[at + 1]), Number(sent[at + 2])];

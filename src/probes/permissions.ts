@@ -66,12 +66,8 @@ export class Permissions {
     if (refusal === undefined) return;
     this.refusedAt.set(probe, this.clock.now());
     const reason = REASONS[refusal];
-    if (isNews)
-      this.onRefusal(
-        probe,
-        reason ? 'warn' : 'info',
-        `The probe ${probe} ${reason ?? 'is not available'}: ${PROBES[probe]}.`,
-      );
+    const message = `The probe ${probe} ${reason ?? 'is not available'}: ${PROBES[probe]}.`;
+    if (isNews) this.onRefusal(probe, reason ? 'warn' : 'info', message);
   }
 
   /** Records what the replies show, and says whether the probe ran. Each NOPERM lands in the ACL log, so one is enough. */

@@ -4,7 +4,7 @@ import type { KeyFacts } from '../model/subject.js';
 import { asNumber, asText, type Reply, type Request } from '../redis/reply.js';
 import { asArgument, askEach } from './ask.js';
 import type { Batch } from './batch.js';
-import type { Gate } from './gate.js';
+import type { Answer, Gate } from './gate.js';
 import type { Probe } from './permissions.js';
 
 const FIRST_SAMPLES = 250;
@@ -22,12 +22,7 @@ const LENGTH_COMMANDS: Record<string, string> = {
 
 type Place = Pick<KeyFacts, 'key' | 'db'>;
 
-const askOf = (
-  gate: Gate,
-  probe: Probe,
-  keys: Place[],
-  ...command: [string, ...string[]]
-): ReturnType<typeof askEach> =>
+const askOf = (gate: Gate, probe: Probe, keys: Place[], ...command: Request): ReturnType<typeof askEach> =>
   askEach(gate, probe, keys, ({ key }) => [...command, asArgument(key)], { db: keys[0]?.db });
 
 async function reviewSlowKeys(gate: Gate, keys: Key[], db: number): Promise<void> {
@@ -44,15 +39,11 @@ export async function measureKeys(gate: Gate, keys: Key[], db = gate.mainDb, bat
   await reviewSlowKeys(gate, distinct, db);
   const toRequest = (key: Key): Request | undefined =>
     slowKeys.sizeOf(key, db) === undefined ? ['MEMORY', 'USAGE', asArgument(key)] : undefined;
-  const replies = await askEach(gate, 'memory_usage', distinct, toRequest, {
-    db,
-    batch,
-    onAnswer: (asked, { replies: sizes, seconds }) =>
-      slowKeys.note(
-        asked.map((key, index) => ({ key, db, bytes: asNumber(sizes[index]) ?? 0 })),
-        seconds,
-      ),
-  });
+  const onAnswer = (asked: Key[], answer: Answer): void => {
+    const sized = asked.map((key, index) => ({ key, db, bytes: asNumber(answer.replies[index]) ?? 0 }));
+    slowKeys.note(sized, answer.seconds);
+  };
+  const replies = await askEach(gate, 'memory_usage', distinct, toRequest, { db, batch, onAnswer });
   const byKey = new Map<Key, Reply | undefined>(distinct.map((key, index) => [key, replies?.[index]]));
   return (replies ? keys : []).flatMap((key): KeyFacts[] => {
     const reply = byKey.get(key);

@@ -64,7 +64,7 @@ export async function rankBySlot(gate: Gate): Promise<RankedKey[] | undefined> {
     const elapsed = now.at - then.at || 1;
     return { slot, seconds: (now.seconds - then.seconds) / elapsed, bytes: (now.bytes - then.bytes) / elapsed };
   });
-  const [seconds, bytes] = [sumOf(loads, (load) => load.seconds) || 1, sumOf(loads, (load) => load.bytes) || 1];
+  const [seconds, bytes] = [sumOf(loads, 'seconds') || 1, sumOf(loads, 'bytes') || 1];
   const share = (load: Load): number => Math.max(load.seconds / seconds, load.bytes / bytes);
   const ranked: RankedKey[] = [];
   for (const { slot, ...load } of largest(loads, share, BUSY_SLOTS).filter((load) => share(load) >= SMALLEST_SHARE)) {

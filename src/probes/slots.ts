@@ -1,7 +1,7 @@
 import { largest, median } from '../model/compare.js';
 import type { Key } from '../model/keys/name.js';
 import { listSlots } from '../model/keys/slot.js';
-import { asList, asMap, asNumber, asTexts, type Reply } from '../redis/reply.js';
+import { asList, asMap, asNumber, asTexts, type Reply, type Request } from '../redis/reply.js';
 import { askEach, askFirst } from './ask.js';
 import type { Gate } from './gate.js';
 import type { Probe } from './permissions.js';
@@ -41,7 +41,7 @@ async function countEverySlot(gate: Gate): Promise<SlotAmount[]> {
 export async function crowdedSlots(gate: Gate): Promise<number[]> {
   const counts = (await topSlots(gate, 'slot_stats', 'key-count', 10 * TOP_SLOTS)) ?? (await countEverySlot(gate));
   const usual = median(counts.map(({ amount }) => amount));
-  return largest(counts, ({ amount }) => amount, TOP_SLOTS)
+  return largest(counts, 'amount', TOP_SLOTS)
     .filter(({ amount }) => amount > 3 * usual + 10)
     .map(({ slot }) => slot);
 }
@@ -53,13 +53,8 @@ export async function countKeys(gate: Gate, slot: number): Promise<number | unde
 /** The slot's first keys, and how many it has in all. */
 export async function keysInSlot(gate: Gate, slot: number): Promise<{ names: Key[]; total: number } | undefined> {
   if (!gate.slots) return undefined;
-  const listed = await askFirst(
-    gate,
-    'slot_keys',
-    MOST_KEYS_LISTED,
-    (count) => ['CLUSTER', 'GETKEYSINSLOT', slot, count],
-    gate.mainDb,
-  );
+  const toRequest = (count: number): Request => ['CLUSTER', 'GETKEYSINSLOT', slot, count];
+  const listed = await askFirst(gate, 'slot_keys', MOST_KEYS_LISTED, toRequest, gate.mainDb);
   if (!listed) return undefined;
   const names = asTexts(listed.entries);
   if (listed.isWhole) return { names, total: names.length };

@@ -35,13 +35,14 @@ function takesLargeValues(rates: ReadonlyMap<Counter, number>, commands: Command
   return writes > 0 && bulk / writes > LARGEST_VALUE_BYTES;
 }
 
-type Seen = Omit<Sighting, 'valueBytes'> & { times: number };
+const UNSEEN = { calls: 0, requestBytes: 0, valueBytes: 0 };
+type Seen = Sighting & { times: number };
 
 function tally(sightings: Map<string, Seen>, { command, keys, requestBytes }: Observed): void {
   if (PROBE_WITH_KEY.test(command)) return;
   for (const key of keys.length > 0 ? keys : [undefined]) {
     const id = key === undefined ? command : `${command}\n${key}`;
-    const sighting = sightings.get(id) ?? { command, key, calls: 0, requestBytes: 0, times: 0 };
+    const sighting = sightings.get(id) ?? { command, key, ...UNSEEN, times: 0 };
     sighting.calls += 1 / (keys.length || 1);
     sighting.requestBytes += requestBytes / (keys.length || 1);
     sighting.times++;
@@ -54,7 +55,7 @@ async function condense(gate: Gate, sightings: Seen[]): Promise<Sighting[]> {
   const sizeMatters = sightings.filter(
     ({ key, command }) => key !== undefined && (mayReplyMuch(command) || slowsWithSize(command)),
   );
-  const asked = largest(sizeMatters, ({ times }) => times, MOST_KEYS_SIZED);
+  const asked = largest(sizeMatters, 'times', MOST_KEYS_SIZED);
   const sizes = new Map(asked.map(({ key = '' }) => [key, 0]));
   for (const { key, bytes } of await measureKeys(gate, [...sizes.keys()])) sizes.set(key, bytes);
   const rarest = asked.slice(-MOST_KEYS_SIZED / 2);
@@ -64,14 +65,7 @@ async function condense(gate: Gate, sightings: Seen[]): Promise<Sighting[]> {
     const tag = key === undefined ? undefined : hashTagOf(key);
     const isRare = times < FEWEST_SIGHTINGS;
     const id = isRare ? `${command}\n${tag ?? ''}` : `${index}`;
-    const into = merged.get(id) ?? {
-      command,
-      key: isRare ? undefined : key,
-      tag,
-      calls: 0,
-      requestBytes: 0,
-      valueBytes: 0,
-    };
+    const into = merged.get(id) ?? { command, key: isRare ? undefined : key, tag, ...UNSEEN };
     into.calls += calls;
     into.requestBytes += requestBytes;
     into.valueBytes += key === undefined ? 0 : times * (sizes.get(key) ?? usualSize);
@@ -101,9 +95,8 @@ export async function sampleTraffic(
   if (!isSafe(gate, reading, rates)) return { hasLargeValues: false };
   const bytesIn = Math.max(reading.recent.bytesIn, rates.get('bytesIn') ?? 0);
   const commands = Math.max(reading.recent.commands, rates.get('commands') ?? 0);
-  const milliseconds = Math.ceil(
-    Math.min(LONGEST_MS, (1000 * FEED_BYTES) / (bytesIn + commands * FEED_BYTES_PER_COMMAND)),
-  );
+  const feedRate = bytesIn + commands * FEED_BYTES_PER_COMMAND;
+  const milliseconds = Math.ceil(Math.min(LONGEST_MS, (1000 * FEED_BYTES) / feedRate));
   const sightings = new Map<string, Seen>();
   let [lines, bytes] = [0, 0];
   const feed = new MonitorFeed((observed) => {

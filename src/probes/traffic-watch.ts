@@ -1,4 +1,4 @@
-import { largest, sumOf } from '../model/compare.js';
+import { sumOf } from '../model/compare.js';
 import type { CommandRates, Counter } from '../model/reading.js';
 import type { Sighting } from '../model/traffic.js';
 import type { Gate } from './gate.js';
@@ -25,15 +25,14 @@ function hasChanged(before: Picture, now: Picture): boolean {
   const names = new Set([...before.commands.keys(), ...now.commands.keys()]);
   const difference = sumOf(names, (name) => Math.abs(calls(before, name) - calls(now, name)));
   const most = sumOf(names, (name) => Math.max(calls(before, name), calls(now, name)));
-  return (
-    difference > CHANGED * most || Math.abs(now.bytes - before.bytes) > CHANGED * Math.max(now.bytes, before.bytes)
-  );
+  const byBytes = Math.abs(now.bytes - before.bytes) / Math.max(now.bytes, before.bytes);
+  return difference > CHANGED * most || byBytes > CHANGED;
 }
 
 function leadingKeys(sightings: Sighting[]): string[] {
   return (['calls', 'requestBytes', 'valueBytes'] as const).flatMap((field) => {
-    const least = LEADING_SHARE * sumOf(sightings, (sighting) => sighting[field]);
-    return largest(sightings, (sighting) => sighting[field]).flatMap((one) => (one[field] > least && one.key) || []);
+    const least = LEADING_SHARE * sumOf(sightings, field);
+    return sightings.flatMap((one) => (one[field] > least && one.key) || []);
   });
 }
 

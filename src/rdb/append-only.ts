@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { UserError } from '../model/errors.js';
-import { showPath } from '../model/keys/path.js';
+import { showPath } from '../model/keys/name.js';
 
 export const GET_A_SNAPSHOT =
   'Save an RDB file with `redis-cli --rdb FILE`, from the server or from a spare one started on a copy of the append-only files.';

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { messageOf, UserError } from '../model/errors.js';
 import { buildKeysReport, type KeysReport, type NodeTotals } from '../model/keys-report.js';
 import { Census } from '../model/keys/census.js';
-import { showPath } from '../model/keys/path.js';
+import { showPath } from '../model/keys/name.js';
 import { Allowance } from './allowance.js';
 import { GET_A_SNAPSHOT, holdsOnlyAppendOnlyFiles, requireAllWrites } from './append-only.js';
 import type { OpenSource } from './gunzip.js';

@@ -29,13 +29,11 @@ function parseSlots(text: string): SlotRange[] {
     .filter(([first, last]) => first <= last && last < SLOT_COUNT);
 }
 
+const stateOf = (arrow?: string): SlotMarker['state'] => (arrow === '>' ? 'migrating' : 'importing');
+
 function parseMarkers(text: string): SlotMarker[] {
   return [...text.matchAll(/ \[(\d+)-([<>])-([\da-f]{40})\]/g)]
-    .map(([, slot, arrow, peerId = '']): SlotMarker => ({
-      slot: Number(slot),
-      state: arrow === '>' ? 'migrating' : 'importing',
-      peerId,
-    }))
+    .map(([, slot, arrow, peerId = '']): SlotMarker => ({ slot: Number(slot), state: stateOf(arrow), peerId }))
     .filter(({ slot }) => slot < SLOT_COUNT);
 }
 

@@ -1,5 +1,5 @@
 import type { Endpoint } from '../model/address.js';
-import { within } from '../model/deadline.js';
+import { within } from '../model/clock.js';
 import { UserError } from '../model/errors.js';
 import { noAnswer, socketProblem, Unreachable } from './problems.js';
 import { Refusal, type Reply, type Request } from './reply.js';

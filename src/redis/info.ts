@@ -1,5 +1,6 @@
 // Parses INFO by field name. A field that is missing or odd is absent from the result, never zero.
 import type { Address } from '../model/address.js';
+import { largest, sumOf } from '../model/compare.js';
 import type { CommandCounts, Database, Reading } from '../model/reading.js';
 import { detached } from './reply.js';
 
@@ -22,12 +23,8 @@ function toNumber(text: string | undefined): number | undefined {
 
 /** The number after `name=` in a value such as `keys=8,expires=1`. */
 function pairValue(text: string | undefined, name: string): number | undefined {
-  return toNumber(
-    text
-      ?.split(',')
-      .find((pair) => pair.startsWith(`${name}=`))
-      ?.slice(name.length + 1),
-  );
+  const wanted = text?.split(',').find((pair) => pair.startsWith(`${name}=`));
+  return toNumber(wanted?.slice(name.length + 1));
 }
 
 const sumOfBoth = (a?: number, b?: number): number | undefined =>
@@ -68,7 +65,7 @@ export function parseInfo(text: string): Reading {
   }
   const number = (name: string): number | undefined => toNumber(fields.get(name));
   const word = (name: string): string | undefined => /^[\w.+-]{1,64}$/.exec(fields.get(name) ?? '')?.map(detached)[0];
-  const sum = (...names: string[]): number => names.reduce((total, name) => total + (number(name) ?? 0), 0);
+  const sum = (...names: string[]): number => sumOf(names, (name) => number(name) ?? 0);
   const microseconds = number('server_time_usec');
   const replicationMemory = sum('mem_replication_backlog', 'mem_clients_slaves', 'mem_aof_buffer');
   const baseMemory = sum('used_memory_startup', 'mem_cluster_links');
@@ -100,8 +97,8 @@ export function parseInfo(text: string): Reading {
     tableMemory: sum('used_memory_overhead') - sum('mem_clients_normal') - replicationMemory - baseMemory,
     notCountedForEviction: sum('mem_not_counted_for_evict'),
     clientBuffers: buffersAreReal ? number('mem_clients_normal') : undefined,
-    keys: keyspaceIsWhole ? databases.reduce((total, { keys }) => total + keys, 0) : undefined,
-    databases: databases.toSorted((a, b) => b.keys - a.keys),
+    keys: keyspaceIsWhole ? sumOf(databases, 'keys') : undefined,
+    databases: largest(databases, 'keys'),
     counters: {
       cpuSeconds:
         number('used_active_time_main_thread') ??
@@ -112,11 +109,7 @@ export function parseInfo(text: string): Reading {
       commands: number('total_commands_processed'),
       evictions: number('evicted_keys'),
       // The line appears with the first such error.
-      oomErrors: fields.has('errorstat_OOM')
-        ? pairValue(fields.get('errorstat_OOM'), 'count')
-        : text.includes('# Errorstats')
-          ? 0
-          : undefined,
+      oomErrors: pairValue(fields.get('errorstat_OOM') ?? (text.includes('# Errorstats') ? 'count=0' : ''), 'count'),
     },
     replication: {
       bytesIn: number('total_net_repl_input_bytes'),
@@ -163,7 +156,10 @@ export function parseKeySizes(text: string, db: number): TypeSizes[] {
       edge: Number(edge) * 1024 ** ['', 'K', 'M', 'G', 'T'].indexOf(unit),
       keys: Number(keys),
     }));
-    const keys = buckets.reduce((total, bucket) => total + bucket.keys, 0);
-    return { type: string ?? collection ?? '', keys, largest: Math.max(0, ...buckets.map(({ edge }) => edge)) };
+    return {
+      type: string ?? collection ?? '',
+      keys: sumOf(buckets, 'keys'),
+      largest: largest(buckets, 'edge')[0]?.edge ?? 0,
+    };
   });
 }

@@ -1,6 +1,5 @@
 import type { Endpoint } from '../model/address.js';
-import type { Clock } from '../model/clock.js';
-import { within } from '../model/deadline.js';
+import { type Clock, within } from '../model/clock.js';
 import { UserError } from '../model/errors.js';
 import type { Reading } from '../model/reading.js';
 import { Connection } from './connection.js';
@@ -33,12 +32,9 @@ export class NodeLink {
   ) {
     this.proxyIndex = member.proxyIndex;
     this.scrapes = new Connection(endpoint, timeoutMs, this.usage);
-    const noTouch: Request[] = this.isProxied ? [] : [['CLIENT', 'NO-TOUCH', 'ON']];
-    const readOnly: Request[] = member.cluster ? [['READONLY']] : [];
-    this.probes = new Connection(endpoint, Math.max(PROBE_TIMEOUT_MS, timeoutMs), this.usage, [
-      ...noTouch,
-      ...readOnly,
-    ]);
+    const setup: Request[] = this.isProxied ? [] : [['CLIENT', 'NO-TOUCH', 'ON']];
+    if (member.cluster) setup.push(['READONLY']);
+    this.probes = new Connection(endpoint, Math.max(PROBE_TIMEOUT_MS, timeoutMs), this.usage, setup);
   }
 
   get isProxied(): boolean {

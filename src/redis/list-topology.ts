@@ -28,10 +28,7 @@ function stopAt(upstream: Address, replica: Endpoint, listed: Endpoint): Stop {
   // Loopback means the replica's own machine, not ours.
   const host = LOOPBACK.test(upstream.host) && !LOOPBACK.test(replica.host) ? replica.host : upstream.host;
   const named = { host, port: upstream.port };
-  return {
-    address: formatAddress(named),
-    endpoint: { ...named, aliases: [host, listed.host], access: listed.access },
-  };
+  return { address: formatAddress(named), endpoint: { ...named, aliases: [host, listed.host], access: listed.access } };
 }
 
 function retrace(known: Route, readingOf: ReadingOf): Route {
@@ -74,10 +71,7 @@ export class ListTopology implements Topology {
   private current: Member[];
 
   constructor(servers: Endpoint[]) {
-    this.routes = servers.map((endpoint) => ({
-      stops: [{ address: formatAddress(endpoint), endpoint }],
-      isDeadEnd: false,
-    }));
+    this.routes = servers.map((it) => ({ stops: [{ address: formatAddress(it), endpoint: it }], isDeadEnd: false }));
     this.current = membersOf(this.routes);
   }
 

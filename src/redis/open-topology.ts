@@ -17,12 +17,11 @@ async function proxyShards(connection: Connection): Promise<Member[] | undefined
   const { nodeCount = 1, clusterEnabled } = parseInfo(textReply('INFO', reply));
   if (nodeCount > MAX_NODES) throw new UserError(`it counts more than the limit of ${MAX_NODES} nodes`);
   if (nodeCount > 1) {
-    const { endpoint } = connection;
+    const shared = { role: 'primary', endpoint: connection.endpoint } as const;
     return Array.from({ length: nodeCount }, (_, n) => ({
+      ...shared,
       address: `db-${n}`,
-      role: 'primary',
       shard: `${n}`,
-      endpoint,
       proxyIndex: n,
     }));
   }

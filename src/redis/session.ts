@@ -9,6 +9,7 @@ import { dial } from './socket.js';
 
 export const CLIENT_NAME = 'redis-skew-exporter';
 const MAX_REPLY_MIB = 16;
+const TOO_LONG = `it sent a reply over the limit of ${MAX_REPLY_MIB} MiB. Check that it is a Redis server`;
 const HUGE_LIST = /^[*%~>|]\d{7}/;
 
 /** What the exporter itself has made a server do. In and out are as the server sees them. */
@@ -80,11 +81,8 @@ export class Session {
       error instanceof ReplyError ? new Refusal(error.message) : this.throwFailure();
     this.bytesSinceRequest = 0;
     this.usage.commands += requests.length;
-    return Promise.all(
-      this.counted(() =>
-        requests.map(([command, ...args]) => this.client.callBuffer(command, args).catch(settle) as Promise<Reply>),
-      ),
-    );
+    const call = ([command, ...args]: Request): Promise<unknown> => this.client.callBuffer(command, args).catch(settle);
+    return Promise.all(this.counted(() => requests.map(call))) as Promise<Reply[]>;
   }
 
   /** Writes raw text, and hands all that comes back to `onData` until the server closes the connection. */
@@ -115,10 +113,7 @@ export class Session {
       return this.fail(new UserError(NOT_REDIS));
     this.bytesSinceRequest += chunk.length;
     if (this.bytesSinceRequest <= MAX_REPLY_MIB * 2 ** 20) this.socket.emit('data', chunk);
-    else
-      this.fail(
-        new UserError(`it sent a reply over the limit of ${MAX_REPLY_MIB} MiB. Check that it is a Redis server`),
-      );
+    else this.fail(new UserError(TOO_LONG));
   }
 
   private counted<T>(write: () => T): T {

@@ -1,4 +1,4 @@
-import { Faults } from '../model/faults.js';
+import { Faults } from '../model/log.js';
 import type { SearchStatus } from '../model/report.js';
 
 /** A node that is down for a moment should not cost a search its best source. */

@@ -4,6 +4,8 @@ import { messageOf, UserError } from '../model/errors.js';
 import { buildKeysReport, type KeysReport } from '../model/keys-report.js';
 import { Census, type LargeKey } from '../model/keys/census.js';
 import { keyToBytes } from '../model/keys/name.js';
+import type { Attendance } from '../model/settings.js';
+import { byDatabase } from '../model/subject.js';
 import type { ListedKey } from '../probes/listing.js';
 import { Scan } from '../probes/scan.js';
 import { addDetails, measureClosely } from '../probes/sizes.js';
@@ -20,12 +22,10 @@ const [LARGE_BYTES, LARGE_SHARE] = [64 * 1024, 0.001];
 const STANDS_ALONE = 10;
 const ATTEMPTS = 3;
 
-export interface ScanOptions {
+interface ScanOptions extends Attendance {
   census: Census;
   /** Send every key, however many there are. */
   exact: boolean;
-  interrupt: AbortSignal;
-  onProgress: (done: number) => void;
   onKey: (node: SearchedNode, key: ListedKey) => void;
 }
 
@@ -69,11 +69,8 @@ export async function scanAll(
           listed.bytes = (await measureClosely(node.gate, listed)) ?? listed.bytes;
         }
         const name = keyToBytes(listed.key);
-        census.add(name, 0, name.length, listed.bytes, listed.weight, {
-          node: node.address,
-          db: listed.db,
-          wholeName: listed.wholeName,
-        });
+        const { bytes, weight, db, wholeName } = listed;
+        census.add(name, 0, name.length, bytes, weight, { node: node.address, db, wholeName });
         onKey(node, listed);
       }
       seen += (scan.progress - before) * keysOf(node);
@@ -94,19 +91,10 @@ async function describeAll(node: SearchedNode, keys: LargeKey[]): Promise<void> 
   const standsAlone = first && first.bytes >= Math.max(LARGE_KEY_BYTES, STANDS_ALONE * (second?.bytes ?? 0));
   // A culprit's length is worth one use of it, unless that would keep it from being evicted.
   const culprit = standsAlone && node.reading.maxmemoryPolicy === 'noeviction' ? first : undefined;
-  for (const db of new Set(own.map((key) => key.db)))
-    await addDetails(
-      node.gate,
-      own.filter((key) => key.db === db),
-      (key) => key === culprit,
-    );
+  for (const [, inOne] of byDatabase(own)) await addDetails(node.gate, inOne, (key) => key === culprit);
 }
 
-export async function reportKeys(
-  nodes: SearchedNode[],
-  top: number,
-  options: Pick<ScanOptions, 'interrupt' | 'onProgress'>,
-): Promise<KeysReport> {
+export async function reportKeys(nodes: SearchedNode[], top: number, options: Attendance): Promise<KeysReport> {
   const census = new Census(top);
   const totals = new Map(nodes.map((node) => [node, { node: node.address, keys: 0, bytes: 0 }]));
   const isWhole = await scanAll(nodes, {

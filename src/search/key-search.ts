@@ -1,11 +1,12 @@
 import { UserError } from '../model/errors.js';
-import { Faults } from '../model/faults.js';
 import { Census } from '../model/keys/census.js';
 import { hashTagOf } from '../model/keys/hash-tag.js';
 import { type Key, keyToBytes } from '../model/keys/name.js';
 import { slotOf } from '../model/keys/slot.js';
+import { Faults } from '../model/log.js';
 import { comparedMemory } from '../model/reading.js';
-import { loggedKeys } from '../probes/command-logs.js';
+import { namesOf } from '../model/subject.js';
+import { loggedKeys } from '../probes/commands.js';
 import { suspectTypes } from '../probes/key-types.js';
 import { Scan } from '../probes/scan.js';
 import { measureClosely, measureKeys } from '../probes/sizes.js';
@@ -53,21 +54,16 @@ export class KeySearch {
     suspects: Key[] = [],
   ) {
     const { gate } = node;
-    [this.ledger, this.startedAt, this.memoryAtStart] = [
-      node.ledger,
-      gate.clock.now(),
-      comparedMemory(node.reading) ?? 0,
-    ];
+    [this.ledger, this.startedAt] = [node.ledger, gate.clock.now()];
+    this.memoryAtStart = comparedMemory(node.reading) ?? 0;
     this.attempts = new Attempts(faults, node.address);
+    const scanFor = (type: string): Stage => this.scanStage(type);
     this.stages = [
       { source: 'sample', step: () => this.lookAtSample() },
       { source: 'slow log', step: () => this.lookAtSuspects(suspects) },
       { source: 'heavy slots', step: () => this.lookAtHeavySlots() },
       { source: 'crowded slots', step: async () => this.lookAtSlots(await crowdedSlots(gate)).then(() => true) },
-      {
-        source: 'key types',
-        step: async () => this.stages.splice(1, 0, ...(await suspectTypes(gate)).map((type) => this.scanStage(type))),
-      },
+      { source: 'key types', step: async () => this.stages.splice(1, 0, ...(await suspectTypes(gate)).map(scanFor)) },
       this.scanStage(),
       { source: 'close sizes', step: () => this.lookCloser(0) },
     ];
@@ -116,7 +112,7 @@ export class KeySearch {
 
   private async lookAtSuspects(suspects: Key[]): Promise<void> {
     const { gate } = this.node;
-    const logged = (await loggedKeys(gate, LOG_SECONDS)).map(({ key }) => key);
+    const logged = namesOf(await loggedKeys(gate, LOG_SECONDS));
     this.ledger.note(await measureKeys(gate, [...new Set([...suspects, ...logged])]));
   }
 
@@ -149,7 +145,7 @@ export class KeySearch {
       const keys = await scan.next(ledger.floor);
       const tagged = keys.filter(({ key }) => hashTagOf(key) !== undefined);
       const notable = [...keys.filter(({ bytes }) => bytes > ledger.floor), ...tagged];
-      node.relatives.addSome(notable.slice(0, RELATIVES_A_BATCH).map(({ key }) => key));
+      node.relatives.addSome(namesOf(notable.slice(0, RELATIVES_A_BATCH)));
       ledger.note(keys);
       for (const { key, bytes, weight } of tagged) census.add(keyToBytes(key), 0, key.length, bytes, weight);
       if (scan.done || ++batches % BATCHES_BETWEEN_TAG_CHECKS === 0) await this.noteScannedTags(census);
@@ -163,12 +159,9 @@ export class KeySearch {
     for (const scanned of census.result(5).hashTags.filter(({ bytes }) => bytes >= this.excess * TAG_WORTH_A_LOOK)) {
       if (await this.lookAtSlots([slotOf(scanned.tag)])) continue;
       const known = this.ledger.tags.find(({ tag }) => tag === scanned.tag);
+      const moment = { at: this.node.gate.clock.now(), usedMemory: this.node.reading.usedMemory ?? 0 };
       if (scanned.bytes > (known?.bytes ?? 0))
-        this.ledger.noteTag({
-          ...scanned,
-          keys: Math.max(scanned.keys, known?.keys ?? 0),
-          scanned: { at: this.node.gate.clock.now(), usedMemory: this.node.reading.usedMemory ?? 0 },
-        });
+        this.ledger.noteTag({ ...scanned, keys: Math.max(scanned.keys, known?.keys ?? 0), scanned: moment });
     }
   }
 

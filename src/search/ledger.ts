@@ -50,7 +50,7 @@ export class Ledger {
   /** Heaviest first. */
   get tags(): TagFacts[] {
     const estimated = this.sampledTags.filter(({ tag }) => !this.measuredTags.has(tag));
-    return largest([...this.measuredTags.values(), ...estimated], ({ bytes }) => bytes);
+    return largest([...this.measuredTags.values(), ...estimated], 'bytes');
   }
 
   sampledTag(tag: Key): TagFacts | undefined {
@@ -92,7 +92,7 @@ export class Ledger {
         Object.assign(entry, { bytes: corrected, quickBytes: bytes, isCloselyMeasured: false });
       }
     }
-    this.keys = largest(known.values(), ({ bytes }) => bytes, KEYS_KEPT);
+    this.keys = largest(known.values(), 'bytes', KEYS_KEPT);
   }
 
   forget(isGone: (entry: KnownKey) => boolean): void {
@@ -101,7 +101,7 @@ export class Ledger {
 
   noteTag(facts: MeasuredTag): void {
     this.measuredTags.set(facts.tag, facts);
-    const kept = largest(this.measuredTags.values(), ({ bytes }) => bytes, TAGS_KEPT).filter(({ keys }) => keys > 0);
+    const kept = largest(this.measuredTags.values(), 'bytes', TAGS_KEPT).filter(({ keys }) => keys > 0);
     this.measuredTags.clear();
     for (const tag of kept) this.measuredTags.set(tag.tag, tag);
   }

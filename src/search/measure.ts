@@ -1,6 +1,6 @@
 // Brings a node's ledger up to date, for searches and for routine sampling.
 import { slotOf } from '../model/keys/slot.js';
-import { type Cause, factsOf } from '../model/subject.js';
+import { byDatabase, type Cause, factsOf, namesOf } from '../model/subject.js';
 import { addDetails, measureKeys } from '../probes/sizes.js';
 import { countKeys, keysInSlot } from '../probes/slots.js';
 import { type Ledger, type MeasuredTag, totalsByTag } from './ledger.js';
@@ -11,7 +11,7 @@ const SCANNED_TAG_MS = 3_600_000;
 
 export async function sampleKeys(node: SearchedNode, count: number): Promise<void> {
   const { keys, fair } = await node.sampler.draw(count);
-  node.relatives.addSome(keys.map(({ key }) => key));
+  node.relatives.addSome(namesOf(keys));
   node.ledger.addSample(keys, fair, node.reading.keys ?? 0, node.gate.clock.now());
 }
 
@@ -43,15 +43,9 @@ function extrapolate({ tag, keys, bytes }: MeasuredTag, scale: number, ledger: L
 }
 
 export async function remeasureKeys({ gate, ledger }: SearchedNode, keys = ledger.keys): Promise<void> {
-  for (const db of new Set(keys.map((entry) => entry.db))) {
-    const asked = new Set(keys.filter((entry) => entry.db === db));
-    const sized = await measureKeys(
-      gate,
-      [...asked].map(({ key }) => key),
-      db,
-    );
-    const present = new Set(sized.map(({ key }) => key));
-    ledger.forget((entry) => asked.has(entry) && !present.has(entry.key));
+  for (const [db, asked] of byDatabase(keys)) {
+    const sized = await measureKeys(gate, namesOf(asked), db);
+    ledger.forget((entry) => asked.includes(entry) && !namesOf(sized).includes(entry.key));
     ledger.note(sized);
   }
 }

@@ -43,11 +43,8 @@ export abstract class Search {
     const hasEndedShort = this.status.state !== 'searching' && explainedShare(this.causes) < ENOUGH_EXPLAINED;
     const state = this.turns.setback ?? ((hasEndedShort && this.setback) || this.status.state);
     const ageSeconds = (this.context.clock.now() - updatedAt) / 1000;
-    return {
-      ...this.scene.skew,
-      causes: verdict(this.causes, state !== 'searching'),
-      search: { state, progress, ageSeconds },
-    };
+    const causes = verdict(this.causes, state !== 'searching');
+    return { ...this.scene.skew, causes, search: { state, progress, ageSeconds } };
   }
 
   /** What has kept the search from a source of evidence. */

@@ -4,8 +4,9 @@ import { UserError } from '../model/errors.js';
 import { Census, slotOfListed } from '../model/keys/census.js';
 import type { SlotSize } from '../model/plan.js';
 import type { Reading } from '../model/reading.js';
+import type { Attendance } from '../model/settings.js';
 import type { Holding } from '../model/subject.js';
-import { scanAll, type ScanOptions } from './full-scan.js';
+import { scanAll } from './full-scan.js';
 import { SearchedNode } from './searched-node.js';
 
 const HOLDINGS_KEPT = 100;
@@ -13,7 +14,7 @@ const HOLDINGS_KEPT = 100;
 /** Sizes every slot of the nodes, and finds their largest keys and tags. */
 export async function sizeSlots(
   nodes: SearchedNode[],
-  options: Pick<ScanOptions, 'interrupt' | 'onProgress'>,
+  options: Attendance,
 ): Promise<{ slots: Map<SearchedNode, SlotSize[]>; holdings: Holding[] }> {
   const tallies = new Map(nodes.map((node): [SearchedNode, SlotTallies] => [node, new Map()]));
   // The nodes are read again during the scan, each at another time.
@@ -35,11 +36,9 @@ export async function sizeSlots(
       'Interrupted before every slot was sized, so there is no plan. A higher --scan.budget is quicker.',
     );
   const { keys, hashTags } = census.result();
+  const largestKeys = keys.map(({ key, bytes }) => ({ key, amount: bytes }));
   return {
     slots: new Map([...tallies].map(([node, slots], index) => [node, calibrate(readings[index] as Reading, slots)])),
-    holdings: foldTags(
-      keys.map(({ key, bytes }) => ({ key, amount: bytes })),
-      new Map(hashTags.map(({ tag, bytes }) => [tag, bytes])),
-    ),
+    holdings: foldTags(largestKeys, new Map(hashTags.map(({ tag, bytes }) => [tag, bytes]))),
   };
 }

@@ -1,6 +1,7 @@
 import type { Settings } from '../model/settings.js';
+import { namesOf } from '../model/subject.js';
 import type { RankedKey, Traffic } from '../model/traffic.js';
-import { loggedKeys } from '../probes/command-logs.js';
+import { loggedKeys } from '../probes/commands.js';
 import { Gate } from '../probes/gate.js';
 import { rankHotKeys } from '../probes/hotkeys.js';
 import { addTypes, measureKeys } from '../probes/sizes.js';
@@ -23,22 +24,11 @@ interface Answer {
 
 async function sized(gate: Gate, ranking: RankedKey[] | undefined): Promise<Traffic | undefined> {
   if (!ranking) return undefined;
-  const facts = await measureKeys(
-    gate,
-    ranking.map(({ key }) => key),
-  );
-  await addTypes(
-    gate,
-    facts.filter(({ bytes }) => bytes >= LARGE_BYTES),
-  );
-  const byKey = new Map(facts.map((entry) => [entry.key, entry]));
-  return {
-    ranking: ranking.map((ranked) => ({
-      ...ranked,
-      size: byKey.get(ranked.key)?.bytes,
-      type: byKey.get(ranked.key)?.type,
-    })),
-  };
+  const facts = await measureKeys(gate, namesOf(ranking));
+  const large = facts.filter(({ bytes }) => bytes >= LARGE_BYTES);
+  await addTypes(gate, large);
+  const byKey = new Map(facts.map(({ key, bytes, type }) => [key, { size: bytes, type }]));
+  return { ranking: ranking.map((ranked) => ({ ...ranked, ...byKey.get(ranked.key) })) };
 }
 
 /** A node's searches for CPU and bandwidth share what each source said, and so does one that begins again. */
@@ -56,10 +46,8 @@ export class TrafficSources {
       'slow log': async () => sized(gate, await loggedKeys(gate, rateWindowMs / 1000)),
       HOTKEYS: async () => sized(gate, await rankHotKeys(gate)),
       async 'traffic sample'() {
-        const sightings = trafficSampling
-          ? await watch.sightings(counters.rates, commands.rates ?? new Map())
-          : undefined;
-        return sightings && { sightings };
+        const sightings = trafficSampling && (await watch.sightings(counters.rates, commands.rates ?? new Map()));
+        return sightings ? { sightings } : undefined;
       },
       'slot statistics': async () => sized(gate, await rankBySlot(gate)),
     };

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { askEach, askFirst } from '../../src/probes/ask.js';
-import { loggedKeys } from '../../src/probes/command-logs.js';
+import { loggedKeys } from '../../src/probes/commands.js';
 import { rankHotKeys } from '../../src/probes/hotkeys.js';
 import { measureClosely, measureKeys } from '../../src/probes/sizes.js';
 import { TrafficWatch } from '../../src/probes/traffic-watch.js';

@@ -1,9 +1,10 @@
 // Searches over hours, on a fake clock and scripted nodes.
 import { describe, expect, test } from 'vitest';
+import { sumOf } from '../../src/model/compare.js';
 import { UserError } from '../../src/model/errors.js';
-import { Faults } from '../../src/model/faults.js';
 import { Relatives } from '../../src/model/keys/masking/relatives.js';
 import { DEFAULT_LIMITS } from '../../src/model/limits.js';
+import { Faults } from '../../src/model/log.js';
 import { Routine } from '../../src/monitor/routine.js';
 import { Searches } from '../../src/monitor/searches.js';
 import { culpritOf } from '../../src/output/culprit.js';
@@ -38,7 +39,7 @@ function server(context, address, { mean = 100_000, large = {}, twists = {} } = 
   };
   const answer = (request) =>
     (twists[request[0]] ?? answers[request[0]])?.(request, answers) ?? new Refusal('ERR unknown');
-  const info = `used_memory:${[...sizes.values()].reduce((sum, size) => sum + size)}\r\n# Keyspace\r\ndb0:keys=${sizes.size},expires=0\r\n`;
+  const info = `used_memory:${sumOf(sizes.values(), Number)}\r\n# Keyspace\r\ndb0:keys=${sizes.size},expires=0\r\n`;
   const { gate, calls } = scriptedNode(answer, info, 0.02, context.clock);
   const sent = (command) => calls.flatMap(({ requests }) => requests).filter(([name]) => name === command);
   const scans = () => sent('SCAN').filter(([, cursor]) => cursor === '0').length;

@@ -4,8 +4,4 @@ import type { CauseRule } from './rule.js';
 const tagsAmong = ({ standouts }: { standouts: Holding[] }): Holding[] =>
   standouts.filter(({ subject }) => subject.kind === 'tag');
 
-export const hashTag: CauseRule = {
-  name: 'hash_tag',
-  memory: tagsAmong,
-  load: tagsAmong,
-};
+export const hashTag: CauseRule = { name: 'hash_tag', memory: tagsAmong, load: tagsAmong };

@@ -1,4 +1,5 @@
 // Decides whether a key or its tag is to blame, and cancels what a peer has too.
+import { addTo } from '../../model/compare.js';
 import { hashTagOf } from '../../model/keys/hash-tag.js';
 import type { Key } from '../../model/keys/name.js';
 import type { Holding, KeySubject } from '../../model/subject.js';
@@ -9,7 +10,7 @@ export function foldTags(keys: (Omit<KeySubject, 'kind'> & { amount: number })[]
   const totals = new Map<Key, number>();
   for (const { key, amount } of keys) {
     const tag = hashTagOf(key);
-    if (tag !== undefined) totals.set(tag, (totals.get(tag) ?? 0) + amount);
+    if (tag !== undefined) addTo(totals, tag, amount);
   }
   for (const [tag, amount] of tags) totals.set(tag, Math.max(amount, totals.get(tag) ?? 0));
   const rest = new Map(totals);
@@ -17,14 +18,12 @@ export function foldTags(keys: (Omit<KeySubject, 'kind'> & { amount: number })[]
     const tag = hashTagOf(key);
     if (tag === undefined) return true;
     const isDominant = amount > DOMINANT * (totals.get(tag) ?? 0);
-    if (isDominant) rest.set(tag, (rest.get(tag) ?? 0) - amount);
+    if (isDominant) addTo(rest, tag, -amount);
     return isDominant;
   });
   return [
     ...alone.map(({ amount, ...key }): Holding => ({ subject: { kind: 'key', ...key }, amount })),
-    ...[...rest]
-      .filter(([, amount]) => amount > 0)
-      .map(([tag, amount]): Holding => ({ subject: { kind: 'tag', tag }, amount })),
+    ...[...rest].flatMap(([tag, amount]): Holding[] => (amount > 0 ? [{ subject: { kind: 'tag', tag }, amount }] : [])),
   ];
 }
 

@@ -1,6 +1,6 @@
 // From the evidence, and what one source saw of the traffic, to the causes of an excess of CPU or bandwidth.
 import { hasSubcommands, isCompanion, takesKeys } from '../../model/commands.js';
-import { largest, median, sumOf } from '../../model/compare.js';
+import { addTo, largest, median, sumOf } from '../../model/compare.js';
 import { type Evidence, versus, type Versus } from '../../model/evidence.js';
 import { hashTagOf } from '../../model/keys/hash-tag.js';
 import type { Key } from '../../model/keys/name.js';
@@ -42,11 +42,8 @@ function figuresOf(evidence: Evidence): LoadFigures {
 function withoutCompanions(figures: LoadFigures): CommandRates {
   const model = new Model(figures);
   const keyedCalls = sumOf([...figures.commands.keys()].filter(takesKeys), (name) => model.extra(name).calls);
-  return new Map(
-    [...figures.commands].filter(
-      ([name]) => !isCompanion(name) || model.extra(name).calls > FLOOD_OF_COMPANIONS * keyedCalls,
-    ),
-  );
+  const isFlood = (name: string): boolean => model.extra(name).calls > FLOOD_OF_COMPANIONS * keyedCalls;
+  return new Map([...figures.commands].filter(([name]) => !isCompanion(name) || isFlood(name)));
 }
 
 /** Sums the cheap loads by key and by tag. */
@@ -54,13 +51,11 @@ function standoutsOf(loads: Load[], resource: LoadCase['resource']): Holding[] {
   const [keys, tags] = [new Map<Key, number>(), new Map<Key, number>()];
   for (const load of loads) {
     const { key, tag = key && hashTagOf(key) } = load;
-    if (tag) tags.set(tag, (tags.get(tag) ?? 0) + load[resource]);
-    if (key !== undefined) keys.set(key, (keys.get(key) ?? 0) + load[resource]);
+    if (tag) addTo(tags, tag, load[resource]);
+    if (key !== undefined) addTo(keys, key, load[resource]);
   }
-  return foldTags(
-    [...keys].map(([key, amount]) => ({ key, amount })),
-    tags,
-  );
+  const byKey = Array.from(keys, ([key, amount]) => ({ key, amount }));
+  return foldTags(byKey, tags);
 }
 
 /** A command is only half an answer until its key is known, or on Redis 6.2 its subcommand. */
@@ -85,19 +80,9 @@ export function explainLoad(evidence: Evidence, resource: LoadCase['resource'], 
     slots: versus(evidence, ({ slots }) => slots),
   };
   const causes = loadCauses(loadCase, excess);
-  const busiest = largest(
-    loads.filter(({ key }) => key !== undefined),
-    (load) => load[resource],
-    HOT_KEYS_KEPT,
+  const keyed = loads.flatMap(({ key, command, cpu, bandwidth }) =>
+    key === undefined ? [] : [{ key, command, cpu, bandwidth }],
   );
-  return {
-    causes,
-    hotKeys: busiest.map(({ key = '', command, cpu, bandwidth }) => ({
-      key,
-      command,
-      cores: cpu,
-      bytesPerSecond: bandwidth,
-    })),
-    namedShare: explainedShare(causes.filter((cause) => !isHalfKnown(cause))),
-  };
+  const namedShare = explainedShare(causes.filter((cause) => !isHalfKnown(cause)));
+  return { causes, hotKeys: largest(keyed, resource, HOT_KEYS_KEPT), namedShare };
 }

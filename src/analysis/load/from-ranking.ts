@@ -7,23 +7,20 @@ import { FEWEST_BYTES_PER_CALL, HUGE_VALUE_BYTES } from '../tuning.js';
 import { fromSightings } from './from-sample.js';
 import { type Model, NONE } from './model.js';
 
+const totalOf = (all: CommandCounts[]): CommandCounts => ({
+  calls: sumOf(all, 'calls'),
+  seconds: sumOf(all, 'seconds'),
+});
+
 /** A ranking gives time and bytes, but no calls and mostly no command. Those are inferred from commandstats. */
 export function fromRanking(ranking: RankedKey[], model: Model): Load[] {
   const { commands } = model.figures;
   const withKeys = [...commands.keys()].filter(takesKeys);
-  const costly = largest(
-    withKeys.filter((name) => model.isExpensive(name)),
-    (name) => model.extra(name).seconds,
-  );
+  const expensive = withKeys.filter((name) => model.isExpensive(name));
+  const costly = largest(expensive, (name) => model.extra(name).seconds);
   const cheap = withKeys.filter((name) => !model.isExpensive(name));
-  const total = (counts: CommandCounts[]): CommandCounts => ({
-    calls: sumOf(counts, (c) => c.calls),
-    seconds: sumOf(counts, (c) => c.seconds),
-  });
-  const [cheapRate, cheapExtra] = [
-    total(cheap.map((name) => commands.get(name) ?? NONE)),
-    total(cheap.map((name) => model.extra(name))),
-  ];
+  const cheapRate = totalOf(cheap.map((name) => commands.get(name) ?? NONE));
+  const cheapExtra = totalOf(cheap.map((name) => model.extra(name)));
   const loads = ranking.map(({ key, tag, seconds, bytes, size = 0, type, command: logged }): Load => {
     const fits = (name: string): boolean => worksOn(name, type ?? '') && model.extra(name).seconds >= seconds / 2;
     const command = logged ?? (type === undefined ? undefined : costly.find(fits));
@@ -38,11 +35,11 @@ export function fromRanking(ranking: RankedKey[], model: Model): Load[] {
   });
   // What the ranked keys leave of an expensive command stays with the command.
   const rest = fromSightings([], model).filter(({ isExpensive }) => isExpensive);
-  const unranked = Math.max(0, model.figures.bytesOut.own - sumOf(loads, ({ bandwidth }) => bandwidth));
+  const unranked = Math.max(0, model.figures.bytesOut.own - sumOf(loads, 'bandwidth'));
   for (const load of rest) {
     const named = loads.filter(({ command }) => command === load.command);
-    load.cpu = Math.max(0, load.cpu - sumOf(named, ({ cpu }) => cpu));
-    load.bandwidth = Math.max(0, Math.min(unranked, load.bandwidth - sumOf(named, ({ bandwidth }) => bandwidth)));
+    load.cpu = Math.max(0, load.cpu - sumOf(named, 'cpu'));
+    load.bandwidth = Math.max(0, Math.min(unranked, load.bandwidth - sumOf(named, 'bandwidth')));
   }
   return [...loads, ...rest];
 }

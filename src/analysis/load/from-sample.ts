@@ -22,7 +22,7 @@ function scaleUp(sightings: Sighting[], commands: CommandRates): (Sighting & Com
     const seen: Sighting[] = own.length > 0 ? own : [{ command: counted, calls: 1, requestBytes: 0, valueBytes: 0 }];
     const effort = ({ calls, valueBytes }: Sighting): number =>
       calls * EFFORT_OF_CALL_BYTES + (slowsWithSize(counted) ? valueBytes : 0);
-    const [scale, efforts] = [rate.calls / sumOf(seen, ({ calls }) => calls), sumOf(seen, effort)];
+    const [scale, efforts] = [rate.calls / sumOf(seen, 'calls'), sumOf(seen, effort)];
     return seen.map((sighting) => ({
       ...sighting,
       counted,
@@ -46,18 +46,9 @@ export function fromSightings(sightings: Sighting[], model: Model): Load[] {
     return { ...entry, sure: isWhole ? entry.valueBytes : 0, possible: isWhole ? 0 : most };
   });
   const fit = (available: number, wanted: number): number => Math.max(0, Math.min(1, available / (wanted || 1)));
-  const sure = sumOf(entries, (entry) => entry.sure);
-  const [sureFit, possibleFit] = [
-    fit(bytesOut.own, sure),
-    fit(
-      bytesOut.own - sure,
-      sumOf(entries, ({ possible }) => possible),
-    ),
-  ];
-  const requestFit = fit(
-    bytesIn.own,
-    sumOf(entries, ({ requestBytes }) => requestBytes),
-  );
+  const sure = sumOf(entries, 'sure');
+  const [sureFit, possibleFit] = [fit(bytesOut.own, sure), fit(bytesOut.own - sure, sumOf(entries, 'possible'))];
+  const requestFit = fit(bytesIn.own, sumOf(entries, 'requestBytes'));
   return entries.map((entry) => {
     const { command, counted, key, tag, calls, seconds } = entry;
     const bandwidth = entry.requestBytes * requestFit + entry.sure * sureFit + entry.possible * possibleFit;
@@ -68,14 +59,7 @@ export function fromSightings(sightings: Sighting[], model: Model): Load[] {
     const beyondPeers =
       key === undefined && tag === undefined ? fit(extra.seconds, commands.get(counted)?.seconds ?? 0) : 1;
     const cpu = model.cpuOf(entry, bandwidth * beyondPeers, extra);
-    return {
-      command,
-      key,
-      tag,
-      cpu,
-      bandwidth: bandwidth * beyondPeers,
-      isExpensive,
-      isHugeValue: bandwidth / calls >= HUGE_VALUE_BYTES,
-    };
+    const isHugeValue = bandwidth / calls >= HUGE_VALUE_BYTES;
+    return { command, key, tag, cpu, bandwidth: bandwidth * beyondPeers, isExpensive, isHugeValue };
   });
 }

@@ -31,9 +31,8 @@ export class Model {
 
   constructor(readonly figures: LoadFigures) {
     const extras = [...figures.commands.keys()].map((command) => this.extra(command));
-    const units =
-      sumOf(extras, ({ calls }) => calls) + (surplusOf(figures.bytesIn) + surplusOf(figures.bytesOut)) / BYTES_PER_CALL;
-    const untimed = Math.max(0, surplusOf(figures.cpu) - sumOf(extras, ({ seconds }) => seconds));
+    const units = sumOf(extras, 'calls') + (surplusOf(figures.bytesIn) + surplusOf(figures.bytesOut)) / BYTES_PER_CALL;
+    const untimed = Math.max(0, surplusOf(figures.cpu) - sumOf(extras, 'seconds'));
     this.overhead = Math.min(MOST_SECONDS_PER_CALL, untimed / (units || 1));
   }
 

@@ -7,12 +7,12 @@ export type SlotTallies = Map<number, { keys: number; bytes: number; largestKey:
 
 /** MEMORY USAGE leaves out the tables that hold the keys, and can be off for collections. The node's total is known. */
 export function calibrate(reading: Reading, tallies: SlotTallies): SlotSize[] {
-  const [keys, bytes] = [sumOf(tallies.values(), (slot) => slot.keys), sumOf(tallies.values(), (slot) => slot.bytes)];
+  const [keys, bytes] = [sumOf(tallies.values(), 'keys'), sumOf(tallies.values(), 'bytes')];
   const overhead = Math.max(0, Math.min(MOST_OVERHEAD_BYTES, (dataMemory(reading) - bytes) / (keys || 1)));
   const scale = Math.min(1, dataMemory(reading) / (bytes || 1));
-  return [...tallies].map(([slot, tally]) => ({
+  return [...tallies].map(([slot, it]) => ({
     slot,
-    bytes: tally.bytes * scale + tally.keys * overhead,
-    largestKey: tally.largestKey,
+    bytes: it.bytes * scale + it.keys * overhead,
+    largestKey: it.largestKey,
   }));
 }

@@ -17,11 +17,8 @@ interface Bin {
 function worstRatio(bins: Bin[], bySize: boolean): number {
   const shards = bins.filter(({ isShard }) => isShard);
   const sizes = bySize ? shards.map(({ size }) => size) : undefined;
-  const ratios = compareToPeers(
-    shards.map(({ memory }) => memory),
-    RESOURCES.memory.smallestDenominator,
-    sizes,
-  ).map(({ ratio }) => ratio);
+  const memories = shards.map(({ memory }) => memory);
+  const ratios = compareToPeers(memories, RESOURCES.memory.smallestDenominator, sizes).map(({ ratio }) => ratio);
   return ratios.length === 0 ? 1 : Math.max(...ratios);
 }
 
@@ -36,9 +33,8 @@ function takeSlot(from: Bin, to: Bin, level: number): SlotSize | undefined {
   }
   const index = Math.max(0, low - 1);
   const slot = from.movable[index];
-  return slot && (to.memory + slot.bytes) / to.size < from.memory / from.size
-    ? from.movable.splice(index, 1)[0]
-    : undefined;
+  const narrowsGap = slot && (to.memory + slot.bytes) / to.size < from.memory / from.size;
+  return narrowsGap ? from.movable.splice(index, 1)[0] : undefined;
 }
 
 function greedy(shards: SizedShard[], mayMove: (slot: SlotSize) => boolean): Rebalance {
@@ -50,7 +46,7 @@ function greedy(shards: SizedShard[], mayMove: (slot: SlotSize) => boolean): Reb
     isShard: shard.shard !== undefined,
     movable: shard.id === undefined ? [] : shard.slots.filter(mayMove).sort((a, b) => a.bytes - b.bytes),
   }));
-  const level = sumOf(bins, ({ memory }) => memory) / sumOf(bins, ({ size }) => size);
+  const level = sumOf(bins, 'memory') / sumOf(bins, 'size');
   const moves: Move[] = [];
   const ratios = [worstRatio(bins, sizes !== undefined)];
   while ((ratios.at(-1) as number) > (moves.length === 0 ? GOAL : AIM)) {

@@ -10,11 +10,8 @@ const PROBE_COMMAND =
 /** Takes out as much of each command as exporters can account for, whichever exporter ran it. */
 function withoutProbes(rates: CommandRates): CommandRates {
   const callsOf = (...commands: string[]): number => sumOf(commands, (command) => rates.get(command)?.calls ?? 0);
-  const [probes, sized, readOnlyScripts] = [
-    callsOf('info') / 2,
-    callsOf('memory', 'memory usage'),
-    callsOf('evalsha_ro', 'eval_ro'),
-  ];
+  const [probes, sized] = [callsOf('info') / 2, callsOf('memory', 'memory usage')];
+  const readOnlyScripts = callsOf('evalsha_ro', 'eval_ro');
   // A scrape sends one DBSIZE with each INFO, and at most one CLUSTER NODES.
   const scrapes = Math.min(callsOf('info'), callsOf('dbsize'));
   const batches = Math.min(probes, readOnlyScripts + sized / FEWEST_KEYS_A_BATCH);
@@ -57,22 +54,15 @@ export class CommandHistory {
     if (!last || wasReset) return;
     const used = [...stats].filter(([command, { calls }]) => calls > (last.stats.get(command)?.calls ?? 0));
     for (const field of ['calls', 'seconds'] as const) {
-      this[field].add(
-        at,
-        at - last.at,
-        used.map(([command, now]) => [command, now[field] - (last.stats.get(command)?.[field] ?? 0)]),
-      );
+      const growth = used.map(([name, now]) => [name, now[field] - (last.stats.get(name)?.[field] ?? 0)] as const);
+      this[field].add(at, at - last.at, growth);
     }
     const seconds = this.seconds.current();
     if (seconds.size === 0) return;
-    this.rates = withoutProbes(
-      new Map(
-        [...this.calls.current()].map(([command, calls]) => [command, { calls, seconds: seconds.get(command) ?? 0 }]),
-      ),
-    );
-    this.costliest = largest(this.rates, ([, rate]) => rate.seconds, COMMANDS_SHOWN).map(([command, rate]) => ({
-      command,
-      cores: rate.seconds,
-    }));
+    const rates: CommandRates = new Map();
+    for (const [name, calls] of this.calls.current()) rates.set(name, { calls, seconds: seconds.get(name) ?? 0 });
+    this.rates = withoutProbes(rates);
+    const costs = Array.from(this.rates, ([command, rate]) => ({ command, cores: rate.seconds }));
+    this.costliest = largest(costs, 'cores', COMMANDS_SHOWN);
   }
 }

@@ -83,13 +83,11 @@ export class NodeCounters {
     for (const [name, amount] of growth ?? []) this.sums[name] = (this.sums[name] ?? 0) + amount;
     for (const [index, window] of this.windows.entries()) {
       const part = growth?.filter(([name]) => Number(isNetwork(name)) === index) ?? [];
+      const ofClients = part.map(
+        ([name, amount]) => [name, amount - ((own[name] ?? 0) - (last.own[name] ?? 0))] as const,
+      );
       if (part.length === 0 || seconds <= 0) window.expire(at);
-      else
-        window.add(
-          at,
-          seconds,
-          part.map(([name, amount]) => [name, amount - ((own[name] ?? 0) - (last.own[name] ?? 0))]),
-        );
+      else window.add(at, seconds, ofClients);
     }
   }
 }

@@ -1,14 +1,16 @@
-interface Interval {
+import { addTo } from '../../model/compare.js';
+
+interface Interval<Name> {
   end: number;
   seconds: number;
-  growth: Map<string, number>;
+  growth: Map<Name, number>;
 }
 
 const INTERVALS_PER_WINDOW = 12;
 
 /** Rates over a trailing window, from the growth of counters between readings. Times are in seconds. */
 export class Rates<Name extends string = string> {
-  private intervals: Interval[] = [];
+  private intervals: Interval<Name>[] = [];
 
   constructor(private readonly window: number) {}
 
@@ -22,7 +24,7 @@ export class Rates<Name extends string = string> {
     }
     last.end = end;
     last.seconds += seconds;
-    for (const [name, amount] of growth) last.growth.set(name, (last.growth.get(name) ?? 0) + amount);
+    for (const [name, amount] of growth) addTo(last.growth, name, amount);
   }
 
   expire(now: number): void {
@@ -37,8 +39,7 @@ export class Rates<Name extends string = string> {
     for (const interval of this.intervals) {
       const inside = Math.min(1, (interval.end - start) / interval.seconds);
       seconds += interval.seconds * inside;
-      for (const [name, amount] of interval.growth)
-        rates.set(name as Name, (rates.get(name as Name) ?? 0) + amount * inside);
+      for (const [name, amount] of interval.growth) addTo(rates, name, amount * inside);
     }
     if (seconds < Math.min(0.4, this.window / 2)) return new Map();
     for (const [name, amount] of rates) rates.set(name, Math.max(0, amount / seconds));

@@ -30,13 +30,9 @@ function measure(shards: ShardState[], resource: Resource, bySize: boolean): Map
     return [{ shard, node, value }];
   });
   const sizes = bySize ? memorySizes(entries.map(({ node }) => node.reading)) : undefined;
-  const comparisons = compareToPeers(
-    entries.map(({ value }) => value),
-    smallestDenominator,
-    sizes,
-  );
+  const values = entries.map(({ value }) => value);
   return new Map(
-    comparisons.map(({ ratio, excess }, index) => {
+    compareToPeers(values, smallestDenominator, sizes).map(({ ratio, excess }, index) => {
       const { shard, node, value } = entries[index] as (typeof entries)[number];
       return [shard, { node: node.address, value, ratio, excess }];
     }),
@@ -68,20 +64,12 @@ export function compareShards(
   filling: ReadonlySet<string> = new Set(),
 ): ShardReport[] {
   const settled = shards.filter(({ shard }) => !filling.has(shard));
-  const measured = ALL_RESOURCES.map(
-    (resource) => [resource, measure(settled, resource, resource === 'memory')] as const,
-  );
+  const measured = ALL_RESOURCES.map((name) => [name, measure(settled, name, name === 'memory')] as const);
   const crowding = crowdingOf(settled, windowSeconds);
   return shards.map(({ shard, primary }) => {
     const measures: ShardReport['measures'] = {};
     for (const [resource, byShard] of measured) if (byShard.has(shard)) measures[resource] = byShard.get(shard);
-    return {
-      shard,
-      primary: primary.address,
-      measures,
-      fullness: fullnessOf(primary.reading),
-      crowding: crowding.get(shard),
-      filling: filling.has(shard),
-    };
+    const state = { fullness: fullnessOf(primary.reading), crowding: crowding.get(shard), filling: filling.has(shard) };
+    return { shard, primary: primary.address, measures, ...state };
   });
 }

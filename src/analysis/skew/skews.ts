@@ -21,8 +21,6 @@ export function findSkews(
 ): Skew[] {
   const calm = calmLimits(limits);
   return shards.flatMap((report) =>
-    SKEW_RESOURCES.flatMap(
-      (resource) => skewOf(report, resource, isOpen(report.shard, resource) ? calm : limits) ?? [],
-    ),
+    SKEW_RESOURCES.flatMap((name) => skewOf(report, name, isOpen(report.shard, name) ? calm : limits) ?? []),
   );
 }

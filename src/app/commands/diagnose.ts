@@ -1,23 +1,12 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import { UserError } from '../../model/errors.js';
 import { type ClusterReport, silentPrimaries } from '../../model/report.js';
-import {
-  choice,
-  type ConnectionFlags,
-  connectionFlags,
-  durationBetween,
-  flag,
-  type LimitFlags,
-  limitFlags,
-  limitsFrom,
-  trafficSamplingFlag,
-  withOptions,
-} from '../flags.js';
+import { choice, command, durationBetween, flag } from '../flags.js';
+import { watchFlags, type WatchFlags } from '../shared-flags.js';
 
-interface DiagnoseFlags extends ConnectionFlags, LimitFlags {
+interface DiagnoseFlags extends WatchFlags {
   format: keyof typeof RENDERERS;
   window: number;
-  trafficSampling: 'on' | 'off';
 }
 
 const EXAMPLES = `
@@ -35,18 +24,9 @@ const RENDERERS = {
 } satisfies Record<string, (report: ClusterReport) => Promise<string>>;
 
 async function run(target: string, flags: DiagnoseFlags): Promise<void> {
-  const [{ visitCluster }, { diagnose }] = await Promise.all([
-    import('./one-shot.js'),
-    import('../../monitor/diagnose.js'),
-  ]);
-  const settings = {
-    limits: limitsFrom(flags),
-    rateWindowMs: flags.window,
-    trafficSampling: flags.trafficSampling === 'on',
-  };
-  const report = await visitCluster(target, flags, settings, ({ watcher, progress, interrupt }) =>
-    diagnose(watcher, flags.window, interrupt, (done, label) => progress.update(done, label)),
-  );
+  const { visitCluster } = await import('./one-shot.js');
+  const { diagnose } = await import('../../monitor/diagnose.js');
+  const report = await visitCluster(target, flags, 'Measuring', diagnose);
   process.exitCode = report.findings.length > 0 ? 1 : 0;
   process.stdout.write(await RENDERERS[flags.format](report));
   const [silent] = silentPrimaries(report);
@@ -55,15 +35,13 @@ async function run(target: string, flags: DiagnoseFlags): Promise<void> {
 }
 
 export function diagnoseCommand(): Command {
-  const command = new Command('diagnose')
-    .description('measure a cluster for a few seconds, and say which shard is off and why')
-    .argument('<url>', 'a node of the cluster, or its name in --config.file');
   const options = [
     choice('--format <format>', 'how to print the result', ['text', 'json', 'html']),
     flag('--window <duration>', 'how long to measure CPU and bandwidth', durationBetween('200ms', '1h'), '5s'),
-    ...connectionFlags('0.25'),
-    trafficSamplingFlag(),
-    ...limitFlags(),
+    ...watchFlags('0.25'),
   ];
-  return withOptions(command, options).addHelpText('after', EXAMPLES).action(run);
+  const description = 'measure a cluster for a few seconds, and say which shard is off and why';
+  return command('diagnose', description, EXAMPLES, options)
+    .argument('<url>', 'a node of the cluster, or its name in --config.file')
+    .action(run);
 }

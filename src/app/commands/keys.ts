@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
-import { Command, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { UserError } from '../../model/errors.js';
 import type { KeysReport } from '../../model/keys-report.js';
-import { choice, type ConnectionFlags, connectionFlags, flag, wholeNumberUpTo, withOptions } from '../flags.js';
+import { choice, command, flag, wholeNumberUpTo } from '../flags.js';
+import { withProgress } from '../progress.js';
+import { type ConnectionFlags, connectionFlags } from '../shared-flags.js';
 
 interface KeysFlags extends ConnectionFlags {
   format: 'text' | 'json' | 'csv';
@@ -24,16 +26,14 @@ const isAddress = (target: string): boolean => /:\/\/|:\d+(,|$)|:.*@/.test(targe
 async function fromBackups(paths: string[], flags: KeysFlags): Promise<KeysReport> {
   if (paths.some(isAddress)) throw new UserError('Give either one URL, with commas between seeds, or backup files.');
   if (flags.node !== undefined) throw new UserError('--node is for a live cluster. Give only that node’s backup.');
-  const [{ readBackups }, { startProgress }] = await Promise.all([
-    import('../../rdb/files.js'),
-    import('../progress.js'),
-  ]);
-  const progress = await startProgress('Reading');
-  try {
-    return await readBackups(paths, flags.top, (done) => progress.update(done));
-  } finally {
-    progress.stop();
-  }
+  const { readBackups } = await import('../../rdb/files.js');
+  return withProgress('Reading', (onProgress) => readBackups(paths, flags.top, onProgress));
+}
+
+async function fromCluster(target: string, flags: KeysFlags): Promise<KeysReport> {
+  const { visitCluster } = await import('./one-shot.js');
+  const { listKeys } = await import('../../monitor/scans.js');
+  return visitCluster(target, flags, 'Scanning', ({ roster }, attendance) => listKeys(roster, flags, attendance));
 }
 
 async function render(report: KeysReport, format: KeysFlags['format']): Promise<string> {
@@ -44,18 +44,18 @@ async function render(report: KeysReport, format: KeysFlags['format']): Promise<
 
 async function run(targets: [string, ...string[]], flags: KeysFlags): Promise<void> {
   const live = targets.length === 1 && (flags['config.file'] !== undefined || isAddress(targets[0]));
-  const report = live
-    ? await (await import('./keys-live.js')).scanLive(targets[0], flags)
-    : await fromBackups(targets, flags);
+  const report = await (live ? fromCluster(targets[0], flags) : fromBackups(targets, flags));
   process.stdout.write(await render(report, flags.format));
 }
 
 export function keysCommand(): Command {
-  const command = new Command('keys')
-    .description('list the largest keys, hash tags and prefixes, of a live cluster or of its backups')
+  const description = 'list the largest keys, hash tags and prefixes, of a live cluster or of its backups';
+  return command('keys', description, EXAMPLES, [
+    choice('--format <format>', 'how to print the report', ['text', 'json', 'csv']),
+    flag('--top <count>', 'how many keys to list', wholeNumberUpTo(100_000), '500'),
+    new Option('--node <host:port>', 'scan only this node of a live cluster'),
+    ...connectionFlags('0.25'),
+  ])
     .argument('<url-or-files...>', 'a cluster’s URL, its name in --config.file, or RDB files (one a shard)')
-    .addOption(choice('--format <format>', 'how to print the report', ['text', 'json', 'csv']))
-    .addOption(flag('--top <count>', 'how many keys to list', wholeNumberUpTo(100_000), '500'))
-    .addOption(new Option('--node <host:port>', 'scan only this node of a live cluster'));
-  return withOptions(command, connectionFlags('0.25')).addHelpText('after', EXAMPLES).action(run);
+    .action(run);
 }

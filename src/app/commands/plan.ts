@@ -1,16 +1,9 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import { parseSize } from '../../config/units.js';
 import { MAX_NODES } from '../../model/address.js';
 import { UserError } from '../../model/errors.js';
-import {
-  choice,
-  type ConnectionFlags,
-  connectionFlags,
-  flag,
-  thresholdFlag,
-  wholeNumberUpTo,
-  withOptions,
-} from '../flags.js';
+import { choice, command, flag, wholeNumberUpTo } from '../flags.js';
+import { type ConnectionFlags, connectionFlags, thresholdFlag } from '../shared-flags.js';
 
 interface PlanFlags extends ConnectionFlags {
   format: 'text' | 'json' | 'sh';
@@ -34,20 +27,19 @@ function parseNodeSize(text: string): number {
 }
 
 async function run(target: string, flags: PlanFlags): Promise<void> {
-  const [{ visitCluster }, { sizeCluster }, { makePlan }, { renderPlanJson, renderPlanScript, renderPlanText }] =
-    await Promise.all([
-      import('./one-shot.js'),
-      import('../../monitor/scans.js'),
-      import('../../analysis/plan/plan.js'),
-      import('../../output/plan.js'),
-    ]);
-  const { sized, access } = await visitCluster(target, flags, {}, async ({ watcher, progress, interrupt }) => ({
-    sized: await sizeCluster(watcher.roster, {
-      interrupt,
-      onProgress: (done) => progress.update(done, 'Sizing slots'),
+  const { visitCluster } = await import('./one-shot.js');
+  const { sizeCluster } = await import('../../monitor/scans.js');
+  const { makePlan } = await import('../../analysis/plan/plan.js');
+  const { renderPlanJson, renderPlanScript, renderPlanText } = await import('../../output/plan.js');
+  const { sized, access } = await visitCluster(
+    target,
+    flags,
+    'Sizing slots',
+    async ({ roster, config }, attendance) => ({
+      sized: await sizeCluster(roster, attendance),
+      access: config.servers[0]?.access ?? {},
     }),
-    access: watcher.config.servers[0]?.access ?? {},
-  }));
+  );
   const plan = makePlan(sized, flags);
   process.exitCode = plan.fits ? 0 : 1;
   const render = { text: renderPlanText, json: renderPlanJson, sh: renderPlanScript }[flags.format];
@@ -55,9 +47,6 @@ async function run(target: string, flags: PlanFlags): Promise<void> {
 }
 
 export function planCommand(): Command {
-  const command = new Command('plan')
-    .description('list the slot moves that would even out memory, or check a resize')
-    .argument('<url>', 'a node of the cluster, or its name in --config.file');
   const options = [
     choice('--format <format>', 'how to print the plan', ['text', 'json', 'sh']),
     flag('--shards <count>', 'check whether the data would fit in this many shards', wholeNumberUpTo(MAX_NODES)),
@@ -65,5 +54,7 @@ export function planCommand(): Command {
     thresholdFlag(),
     ...connectionFlags('0.25'),
   ];
-  return withOptions(command, options).addHelpText('after', EXAMPLES).action(run);
+  return command('plan', 'list the slot moves that would even out memory, or check a resize', EXAMPLES, options)
+    .argument('<url>', 'a node of the cluster, or its name in --config.file')
+    .action(run);
 }

@@ -1,5 +1,6 @@
-import { Command } from 'commander';
-import { choice, durationBetween, flag, type LimitFlags, limitFlags, limitsFrom, withOptions } from '../flags.js';
+import type { Command } from 'commander';
+import { choice, command, durationBetween, flag } from '../flags.js';
+import { type LimitFlags, limitFlags, limitsFrom } from '../shared-flags.js';
 
 interface RulesFlags extends LimitFlags {
   sustain: number;
@@ -16,13 +17,12 @@ Examples:
   redis-skew-exporter rules --format operator | kubectl apply -f -`;
 
 export function rulesCommand(): Command {
-  const command = new Command('rules').description('print the Prometheus alert rules').addHelpText('after', EXAMPLES);
   const options = [
     flag('--sustain <duration>', 'how long skew must last; scales every window', durationBetween('10s', '1d'), '15m'),
     ...limitFlags(),
     choice('--format <format>', 'a rule file, or a PrometheusRule for Kubernetes', ['prometheus', 'operator']),
   ];
-  return withOptions(command, options)
+  return command('rules', 'print the Prometheus alert rules', EXAMPLES, options)
     .option('--runbook-url <url>', 'where you publish the folder alerts/runbooks')
     .option('--grafana-url <url>', 'your Grafana, for links to the dashboards')
     .action(async (flags: RulesFlags) => {

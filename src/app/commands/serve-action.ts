@@ -2,21 +2,20 @@ import type { ClusterConfig } from '../../config/cluster.js';
 import type { WebConfig } from '../../config/web-file.js';
 import { messageOf, UserError } from '../../model/errors.js';
 import type { KeyNameStyle } from '../../model/keys/name.js';
-import { type ConnectionFlags, type LimitFlags, limitsFrom } from '../flags.js';
 import { Fleet } from '../fleet.js';
 import { clusterAt, clustersIn } from '../from-flags.js';
 import { listen, type ListenAddress } from '../http/server.js';
 import { serviceLog } from '../log.js';
+import { settingsFrom, type WatchFlags } from '../shared-flags.js';
 import { exitOn } from '../signals.js';
 
-export interface ServeFlags extends ConnectionFlags, LimitFlags {
+export interface ServeFlags extends WatchFlags {
   'redis.addr'?: string;
   'cluster.name'?: string;
   'web.listenAddress': ListenAddress;
   'web.config.file'?: string;
   'rate.window': number;
   keyNames: KeyNameStyle;
-  trafficSampling: 'on' | 'off';
 }
 
 const WEB_REREAD_MS = 60_000;
@@ -39,30 +38,12 @@ async function readWeb({ 'web.config.file': file }: ServeFlags): Promise<WebConf
 export async function serve(flags: ServeFlags): Promise<void> {
   const log = serviceLog(flags['log.level']);
   const { keyNames } = flags;
-  const fleet = new Fleet(
-    {
-      limits: limitsFrom(flags),
-      rateWindowMs: flags['rate.window'],
-      timeoutMs: flags['redis.timeout'],
-      budget: flags['scan.budget'],
-      trafficSampling: flags.trafficSampling === 'on',
-    },
-    log,
-    keyNames,
-  );
-  exitOn(
-    ['SIGTERM', 'SIGINT'],
-    () => fleet.close(),
-    () => 0,
-  );
+  const fleet = new Fleet(settingsFrom(flags, flags['rate.window']), log, keyNames);
+  exitOn({ SIGTERM: 0, SIGINT: 0 }, () => fleet.close());
   const [clusters, web] = [await readClusters(flags), await readWeb(flags)];
   let reloadSucceeded = (flags['config.file'] ?? flags['web.config.file']) === undefined ? undefined : true;
-  const server = await listen(flags['web.listenAddress'], web, {
-    fleet,
-    keyNames,
-    log,
-    reloadSucceeded: () => reloadSucceeded,
-  });
+  const options = { fleet, keyNames, log, reloadSucceeded: () => reloadSucceeded };
+  const server = await listen(flags['web.listenAddress'], web, options);
   fleet.configure(clusters);
 
   const reloadWeb = async (): Promise<void> => {

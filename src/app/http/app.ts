@@ -1,10 +1,4 @@
-import express, {
-  type ErrorRequestHandler,
-  type Express,
-  type Request,
-  type RequestHandler,
-  type Response,
-} from 'express';
+import express, { type ErrorRequestHandler, type Express, type RequestHandler, type Response } from 'express';
 import { messageOf } from '../../model/errors.js';
 import type { KeyNameStyle } from '../../model/keys/name.js';
 import type { Log } from '../../model/log.js';
@@ -29,8 +23,8 @@ const PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 
 export function createApp({ fleet, keyNames, log, guard, reloadSucceeded }: AppOptions): Express {
   const fromReports =
-    (send: (reports: ClusterReport[], response: Response) => Promise<void> | void) =>
-    async (request: Request, response: Response): Promise<void> => {
+    (send: (reports: ClusterReport[], response: Response) => Promise<void> | void): RequestHandler =>
+    async (request, response) => {
       const { cluster } = request.query;
       if (cluster !== undefined && (typeof cluster !== 'string' || !fleet.has(cluster))) {
         response.status(404).type('text').send('No such cluster is configured. Give one name from the config.\n');
@@ -39,6 +33,13 @@ export function createApp({ fleet, keyNames, log, guard, reloadSucceeded }: AppO
       const timeoutMs = Number(request.get('X-Prometheus-Scrape-Timeout-Seconds')) * 1000;
       await send(await fleet.read(cluster, timeoutMs > 0 ? timeoutMs * SHARE_OF_SCRAPE_TIMEOUT : undefined), response);
     };
+  const metrics = fromReports(async (reports, response) => {
+    response.setHeader('Content-Type', CONTENT_TYPE).end(await expose(reports, keyNames, reloadSucceeded()));
+  });
+  const page = fromReports((reports, response) => {
+    if (!response.hasHeader('Content-Security-Policy')) response.set('Content-Security-Policy', PAGE_POLICY);
+    response.set('Cache-Control', 'no-store').type('html').send(renderHtml(reports, keyNames));
+  });
   const onError: ErrorRequestHandler = (error, _request, response, _next) => {
     log.error(`A request failed: ${messageOf(error)}`);
     response.status(500).type('text').send('The request failed. The log says why.\n');
@@ -48,19 +49,7 @@ export function createApp({ fleet, keyNames, log, guard, reloadSucceeded }: AppO
   // Ready does not wait for a cluster: one that is down must still be scraped, to be reported as down.
   app.get(['/-/healthy', '/-/ready'], (_, response) => void response.type('text').send('OK\n'));
   app.use(guard);
-  app.get(
-    '/metrics',
-    fromReports(async (reports, response) => {
-      response.setHeader('Content-Type', CONTENT_TYPE).end(await expose(reports, keyNames, reloadSucceeded()));
-    }),
-  );
-  app.get(
-    '/',
-    fromReports((reports, response) => {
-      if (!response.hasHeader('Content-Security-Policy')) response.set('Content-Security-Policy', PAGE_POLICY);
-      response.set('Cache-Control', 'no-store').type('html').send(renderHtml(reports, keyNames));
-    }),
-  );
+  app.get('/metrics', metrics).get('/', page);
   app.use((_, response) => void response.status(404).type('text').send('Not found. Try / or /metrics.\n'));
   return app.use(onError);
 }

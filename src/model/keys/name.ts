@@ -99,3 +99,6 @@ export function showTag(tag: Key, style: KeyNameStyle, { secret, relatives }: Na
   if (style === 'hidden') return `{${digest(tag, secret)}}`;
   return label(tag, style, secret, (parts) => idsInTag(tag, parts, relatives));
 }
+
+/** A file's name is no safer on a terminal than a key's. */
+export const showPath = (path: string): string => showKey(keyFromBytes(Buffer.from(path)), 'whole');

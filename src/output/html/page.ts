@@ -1,42 +1,17 @@
 // The report page: one document with no script, which loads nothing.
 import type { KeyNameStyle } from '../../model/keys/name.js';
 import type { ClusterReport, Finding } from '../../model/report.js';
-import { RESOURCES, SKEW_RESOURCES } from '../../model/resources.js';
 import type { Cause } from '../../model/subject.js';
 import { ADVICE } from '../advice.js';
-import { describeFilling, fillingShards, hasComparison } from '../filling.js';
 import { openSlotsSentence } from '../open-slots.js';
 import { describeCause, describeFinding, describeSearch } from '../sentences.js';
+import { describeFilling, fillingShards, RESHARDING, TONES, type Verdict, verdictOf } from '../verdict.js';
 import { renderBars } from './bars.js';
 import { type Content, type Markup, markup, withCode } from './markup.js';
 import { STYLE } from './style.js';
 import { renderKeys, renderNodes } from './tables.js';
 
 const MOST_UNFOLDED = 4;
-
-/** Most urgent first. */
-const TONES = ['bad', 'warn', 'good'] as const;
-
-interface Verdict {
-  tone: (typeof TONES)[number];
-  text: string;
-}
-
-function verdictOf(report: ClusterReport): Verdict {
-  const { up, findings, nodes, shards } = report;
-  if (!up) return { tone: 'bad', text: 'Down' };
-  if (findings.length > 0) {
-    const resources = SKEW_RESOURCES.filter((resource) => findings.some((finding) => finding.resource === resource));
-    return { tone: 'bad', text: `Skewed: ${resources.map((resource) => RESOURCES[resource].title).join(', ')}` };
-  }
-  if (nodes.some(({ role, shard, state }) => role === 'primary' && shard !== undefined && state !== 'up')) {
-    return { tone: 'warn', text: 'No skew among the shards that answer' };
-  }
-  if (shards.length < 2) return { tone: 'warn', text: 'No second shard to compare with' };
-  if (!hasComparison(report)) return { tone: 'warn', text: 'Nothing to compare while a shard is filling' };
-  if (fillingShards(report).length > 0) return { tone: 'warn', text: 'No skew among the shards that are not filling' };
-  return { tone: 'good', text: 'Balanced' };
-}
 
 const badge = ({ tone, text }: Verdict): Markup => markup`<span class="${tone}">${text}</span>`;
 
@@ -80,8 +55,7 @@ function renderNotices(report: ClusterReport): Content {
     );
   return [
     problem && markup`<p>${problem}</p>`,
-    resharding &&
-      markup`<p class="warn">Slots moved in the last 5 minutes or still do, so the shards may be uneven for a while.</p>`,
+    resharding && markup`<p class="warn">${RESHARDING}</p>`,
     open && markup`<p class="warn">${withCode(open)}</p>`,
     filling.length > 0 && markup`<div>${fold(filling, 'shards that are filling')}</div>`,
     absent.length > 0 && markup`<div>${fold(absent, 'nodes that are not up')}</div>`,

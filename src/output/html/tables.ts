@@ -1,3 +1,4 @@
+import { largest } from '../../model/compare.js';
 import { type KeyNameStyle, showKey, showTag } from '../../model/keys/name.js';
 import type { ClusterReport, NodeDetails, NodeReport } from '../../model/report.js';
 import { formatAmount, formatBytes, formatCount, formatPercent } from '../format.js';
@@ -23,15 +24,12 @@ const ifKnown = (value: number | undefined, format: (value: number) => string): 
   value !== undefined && format(value);
 const code = (name: string): Markup => markup`<code>${name}</code>`;
 
-function heaviest<Entry>(
-  nodes: NodeReport[],
-  entriesOf: (details: NodeDetails) => Entry[],
-  weight: (entry: Entry) => number,
-): { node: NodeReport; entry: Entry }[] {
-  return nodes
-    .flatMap((node) => entriesOf(node.details).map((entry) => ({ node, entry })))
-    .toSorted((a, b) => weight(b.entry) - weight(a.entry))
-    .slice(0, MOST_KEYS);
+type Lists = Pick<NodeDetails, 'largestKeys' | 'hashTags' | 'hotKeys'>;
+type Listed<List extends keyof Lists> = { node: NodeReport; entry: Lists[List][number] };
+
+function heaviest<List extends keyof Lists>(nodes: NodeReport[], list: List): Listed<List>[] {
+  const rows = nodes.flatMap((node) => node.details[list].map((entry) => ({ node, entry })));
+  return largest(rows, ({ entry }) => ('cpu' in entry ? entry.cpu : entry.bytes), MOST_KEYS);
 }
 
 const PLACE: Column<{ node: NodeReport }>[] = [
@@ -42,40 +40,25 @@ const PLACE: Column<{ node: NodeReport }>[] = [
 export function renderKeys({ nodes }: ClusterReport, style: KeyNameStyle): Content {
   // A replica holds its primary's keys, but serves traffic of its own.
   const primaries = nodes.filter(({ role }) => role === 'primary');
-  const largest = heaviest(
-    primaries,
-    (details) => details.largestKeys,
-    (key) => key.bytes,
-  );
-  const tags = heaviest(
-    primaries,
-    (details) => details.hashTags,
-    (tag) => tag.bytes,
-  );
-  const hot = heaviest(
-    nodes,
-    (details) => details.hotKeys,
-    (key) => key.cores,
-  );
   return [
-    table('Largest keys seen', largest, [
+    table('Largest keys seen', heaviest(primaries, 'largestKeys'), [
       ['Key', ({ entry, node }) => code(showKey(entry.key, style, node.names)), 'prose'],
       ['Type', ({ entry }) => entry.type, 'minor'],
       ['Size', ({ entry }) => formatBytes(entry.bytes), 'number'],
       ['Length', ({ entry }) => ifKnown(entry.elements, formatCount), 'number minor'],
       ...PLACE,
     ]),
-    table('Heaviest hash tags', tags, [
+    table('Heaviest hash tags', heaviest(primaries, 'hashTags'), [
       ['Tag', ({ entry, node }) => code(showTag(entry.tag, style, node.names)), 'prose'],
       ['Size', ({ entry }) => formatBytes(entry.bytes), 'number'],
       ['Keys', ({ entry }) => formatCount(entry.keys), 'number minor'],
       ...PLACE,
     ]),
-    table('Hot keys', hot, [
+    table('Hot keys', heaviest(nodes, 'hotKeys'), [
       ['Key', ({ entry, node }) => code(showKey(entry.key, style, node.names)), 'prose'],
       ['Command', ({ entry }) => entry.command, 'minor'],
-      ['CPU', ({ entry }) => formatAmount('cpu', entry.cores), 'number'],
-      ['Bandwidth', ({ entry }) => formatAmount('bandwidth', entry.bytesPerSecond), 'number'],
+      ['CPU', ({ entry }) => formatAmount('cpu', entry.cpu), 'number'],
+      ['Bandwidth', ({ entry }) => formatAmount('bandwidth', entry.bandwidth), 'number'],
       ...PLACE,
     ]),
   ];

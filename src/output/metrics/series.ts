@@ -45,10 +45,10 @@ function emitDetails(emit: Emit, { details, names }: NodeReport, labels: Labels,
     emit('redis_skew_hash_tag_bytes', Math.round(bytes), labels, own);
     emit('redis_skew_hash_tag_keys', Math.round(keys), labels, own);
   }
-  for (const { key, command = '', cores, bytesPerSecond } of details.hotKeys) {
+  for (const { key, command = '', cpu, bandwidth } of details.hotKeys) {
     const own = { key: showKey(key, style, names), command };
-    emit('redis_skew_hot_key_cpu_cores', cores, labels, own);
-    emit('redis_skew_hot_key_bandwidth_bytes_per_second', bytesPerSecond, labels, own);
+    emit('redis_skew_hot_key_cpu_cores', cpu, labels, own);
+    emit('redis_skew_hot_key_bandwidth_bytes_per_second', bandwidth, labels, own);
   }
   for (const { command, cores } of details.commands) emit('redis_skew_command_cpu_cores', cores, labels, { command });
 }

@@ -17,14 +17,10 @@ function runsOf(parts: Part[]): Part[][] {
     if (isBreak || startsField(part)) runs.push([]);
     if (!isBreak) runs.at(-1)?.push(part);
   }
+  const isOpen = (part: Part): boolean => !isSettled(part);
   return runs
-    .map((run) =>
-      run.slice(
-        run.findIndex((it) => !isSettled(it)),
-        run.findLastIndex((it) => !isSettled(it)) + 1,
-      ),
-    )
-    .filter((run) => run.length > 0);
+    .filter((run) => run.some(isOpen))
+    .map((run) => run.slice(run.findIndex(isOpen), run.findLastIndex(isOpen) + 1));
 }
 
 const spanOf = (run: Span[]): Span => ({ start: run[0]?.start ?? 0, end: run.at(-1)?.end ?? 0 });

@@ -5,29 +5,7 @@ import { COMMON_WORDS, PERSONAL_NAMES } from './vocabulary.js';
 const LONGEST_WORD = 24;
 const LETTERS = 27;
 const BITS_OF_RANDOM_LETTER = Math.log2(26);
-const ENDINGS = [
-  's',
-  'es',
-  'ies',
-  'ed',
-  'ied',
-  'er',
-  'ers',
-  'ing',
-  'ings',
-  'ion',
-  'ions',
-  'ation',
-  'ations',
-  'ment',
-  'ments',
-  'or',
-  'ors',
-  'able',
-  'ly',
-  'est',
-  'ity',
-];
+const ENDINGS = 's es ies ed ied er ers ing ings ion ions ation ations ment ments or ors able ly est ity'.split(' ');
 const OPENINGS = /^(?:un|re|my|de|pre)(?=.{3})/;
 
 function isInflected(word: string): boolean {

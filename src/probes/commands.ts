@@ -1,5 +1,8 @@
+// What a server has recorded of its commands: their totals, and the logs of slow and large ones.
 import { toInvocation } from '../model/commands.js';
+import type { CommandCounts } from '../model/reading.js';
 import type { RankedKey } from '../model/traffic.js';
+import { parseCommandStats } from '../redis/info.js';
 import { asList, asNumber, asText, asTexts, type Reply } from '../redis/reply.js';
 import { CLIENT_NAME } from '../redis/session.js';
 import { askFirst } from './ask.js';
@@ -53,4 +56,11 @@ export async function loggedKeys(gate: Gate, seconds: number): Promise<RankedKey
     }
   }
   return [...ranked.values()].filter(({ entries }) => entries >= FEWEST_ENTRIES);
+}
+
+export async function readCommandStats(gate: Gate): Promise<Map<string, CommandCounts> | undefined> {
+  const text = asText(await gate.one('commandstats', ['INFO', 'commandstats']));
+  if (text?.includes('cmdstat_')) return parseCommandStats(text);
+  if (text !== undefined) gate.permissions.record('commandstats', 'ERR');
+  return undefined;
 }
