@@ -10,7 +10,7 @@ import { SCENARIO_FLAGS, SCENARIO_FLOORS } from './scenarios.js';
 const WATCH_MS = 8000;
 
 export interface Harm {
-  /** The server's CPU time between two replies to another client, longest first. */
+  /** The server's CPU time while another client waited for a reply, longest first. */
   holdsMs: number[];
   evicted: number;
   oomErrors: number;
@@ -57,8 +57,11 @@ async function holdsDuring(node: Server, work: Promise<unknown>): Promise<number
   done.catch(() => {});
   const holds: number[] = [];
   for (let last = Infinity; !isDone;) {
+    const askedAt = performance.now();
     const now = parseProcessCpu(await node.client.info('cpu')) ?? NaN;
-    if (now - last > 0.0005) holds.push((now - last) * 1000);
+    // The clock also counts other threads, and calls made while this client was not asking.
+    const hold = Math.min((now - last) * 1000, performance.now() - askedAt);
+    if (hold > 0.5) holds.push(hold);
     last = now;
   }
   await done;
