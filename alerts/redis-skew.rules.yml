@@ -1,883 +1,341 @@
 # Written by `redis-skew-exporter rules`. Change its flags, not this file.
 
 groups:
-  - name: redis-skew
-    interval: 15s
-    rules:
-      - record: node:redis_skew:silent_primary
-        expr: |-
-          max by (job, namespace, cluster, redis_cluster, redis_node) (redis_skew_node_up) == 0
-          unless on (job, namespace, cluster, redis_cluster, redis_node) (redis_skew_node_info{role="replica"} or redis_skew_node_info{shard=""})
-      - record: cluster:redis_skew:answering
-        expr: |-
-          max by (job, namespace, cluster, redis_cluster) (redis_skew_cluster_up) == 1
-          unless on (job, namespace, cluster, redis_cluster) node:redis_skew:silent_primary
-      - record: shard:redis_skew:renamed
-        expr: |-
-          group by (job, namespace, cluster, redis_cluster, shard) (ALERTS{alertname=~"RedisSkew.+", shard!=""})
-          and on (job, namespace, cluster, redis_cluster) cluster:redis_skew:answering
-          unless on (job, namespace, cluster, redis_cluster, shard) redis_skew_node_info{role="primary"}
-          unless on (job, namespace, cluster, redis_cluster, shard) redis_skew_ratio
-      - record: shard:redis_skew:over
-        labels:
-          alert: RedisSkewMemory
-        expr: |-
-          max by (job, namespace, cluster, redis_cluster, shard) (
-            redis_skew_ratio{resource="memory"} > 1.2
-            and ignoring (resource) redis_skew_memory_excess_bytes > 67108864
-          )
-      - record: shard:redis_skew:over
-        labels:
-          alert: RedisSkewCPU
-        expr: |-
-          max by (job, namespace, cluster, redis_cluster, shard) (
-            redis_skew_ratio{resource="cpu"} > 1.2
-            and ignoring (resource) redis_skew_cpu_excess_cores > 0.05
-          )
-      - record: shard:redis_skew:over
-        labels:
-          alert: RedisSkewBandwidth
-        expr: |-
-          max by (job, namespace, cluster, redis_cluster, shard) (
-            redis_skew_ratio{resource="bandwidth"} > 1.2
-            and ignoring (resource) redis_skew_bandwidth_excess_bytes_per_second > 1048576
-          )
-      - record: shard:redis_skew:over
-        labels:
-          alert: RedisSkewCrowded
-        expr: |-
-          max by (job, namespace, cluster, redis_cluster, shard) (
-            redis_skew_shard_crowding_ratio > 1.2
-          )
-      - record: shard:redis_skew:tight
-        expr: |-
-          group by (job, namespace, cluster, redis_cluster, shard) (
-            redis_skew_shard_fullness_ratio >= 0.9
-            or (
-              redis_skew_shard_fullness_ratio
-              and on (job, namespace, cluster, redis_cluster, instance, redis_node) (redis_skew_ratio{resource="evictions"} > 0 or rate(redis_skew_node_oom_errors_total[3m]) > 0)
-            )
-          )
-      - record: shard:redis_skew:over
-        labels:
-          alert: RedisSkewShardFull
-        expr: |-
-          max by (job, namespace, cluster, redis_cluster, shard) (
-            (
-              redis_skew_shard_fullness_ratio >= 0.95
-              or (
-                redis_skew_shard_fullness_ratio
-                and on (job, namespace, cluster, redis_cluster, instance, redis_node) (redis_skew_ratio{resource="evictions"} > 0 or rate(redis_skew_node_oom_errors_total[3m]) > 0)
-              )
-            )
-            and on (job, namespace, cluster, redis_cluster, shard) (
-              shard:redis_skew:tight
-              and on (job, namespace, cluster, redis_cluster) 2 * count by (job, namespace, cluster, redis_cluster) (shard:redis_skew:tight) - 1 <= count by (job, namespace, cluster, redis_cluster) (group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"}))
-            )
-          )
-      - record: shard:redis_skew:over
-        labels:
-          alert: RedisSkewShardSaturated
-        expr: |-
-          max by (job, namespace, cluster, redis_cluster, shard) (
-            redis_skew_shard_cpu_cores >= 0.9
-            and ignoring (resource) (
-              redis_skew_ratio{resource="cpu"} > 1.2
-              and ignoring (resource) redis_skew_cpu_excess_cores > 0.05
-            )
-          )
-      - record: shard:redis_skew:moved
-        expr: |-
-          min by (job, namespace, cluster, redis_cluster, shard, alert) (
-            shard:redis_skew:moved
-            or time() * (label_replace(ALERTS_FOR_STATE{alertname=~"RedisSkew.+", shard!=""}, "alert", "$1", "alertname", "(.+)") > bool 0)
-            and on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed or ALERTS and on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1)
-          )
-          and on (job, namespace, cluster, redis_cluster, shard, alert) label_replace(ALERTS_FOR_STATE{alertname=~"RedisSkew.+", shard!=""}, "alert", "$1", "alertname", "(.+)")
-      - record: shard:redis_skew:carried
-        expr: |-
-          max by (job, namespace, cluster, redis_cluster, alert) (shard:redis_skew:over) + on (job, namespace, cluster, redis_cluster, alert) group_right () 0 * (
-            shard:redis_skew:moved < on (job, namespace, cluster, redis_cluster, alert) group_left () max by (job, namespace, cluster, redis_cluster, alert) (
-              label_replace(ALERTS_FOR_STATE{alertname=~"RedisSkew.+", shard!=""}, "alert", "$1", "alertname", "(.+)") and on (job, namespace, cluster, redis_cluster, shard, alert) shard:redis_skew:over
-              or on (job, namespace, cluster, redis_cluster, shard, alert) shard:redis_skew:over + Inf
-            )
-          )
-          unless shard:redis_skew:over
-      - record: shard:redis_skew:easing
-        labels:
-          alert: RedisSkewMemory
-        expr: |-
-          (
-            0 * group by (job, namespace, cluster, redis_cluster, shard) (
-              redis_skew_ratio{resource="memory"} > 1.1
-              and ignoring (resource) redis_skew_memory_excess_bytes > 33554432
-            )
-            or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"} or redis_skew_shard_refilling)
-          )
-          and on (job, namespace, cluster, redis_cluster, shard) ALERTS{alertname="RedisSkewMemory", alertstate="firing"}
-          unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over{alert="RedisSkewMemory"} or shard:redis_skew:carried{alert="RedisSkewMemory"})
-      - alert: RedisSkewMemory
-        expr: |-
-          max by (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:carried{alert="RedisSkewMemory"} or last_over_time(shard:redis_skew:over{alert="RedisSkewMemory"}[1h]) or last_over_time(shard:redis_skew:carried{alert="RedisSkewMemory"}[1h]))
-          and on (job, namespace, cluster, redis_cluster, shard) (
-            (shard:redis_skew:over{alert="RedisSkewMemory"} and count_over_time((shard:redis_skew:over{alert="RedisSkewMemory"} unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1)[20m:15s]) >= 60)
-            or (
-              ALERTS{alertname="RedisSkewMemory", alertstate="firing"}
-              unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewMemory"}[10m:15s]) >= 28
-              unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewMemory"}[1h:15s]) >= 220
-              unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed and shard:redis_skew:renamed offset 1m unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewMemory"}[7m]))
-            )
-          )
-        labels:
-          severity: warning
-        annotations:
-          summary: A Redis shard keeps using more memory than its peers.
-          description: |-
-            {{- define "text" }}
-              {{- . | reReplaceAll "[\\pC\\p{Zl}\\p{Zp}]" "?" | reReplaceAll "<" "\\x3c" | reReplaceAll ">" "\\x3e" | reReplaceAll "`" "\\x60" }}
-            {{- end }}
-            {{- $cluster := printf "job=%q, namespace=%q, cluster=%q, redis_cluster=%q" $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
-            {{- $label := $labels.shard }}
-            {{- range query (printf `topk(1, shard:redis_skew:over{%s, alert="RedisSkewMemory"}) and on (alert) shard:redis_skew:carried{%[1]s, shard=%q}` $cluster $label) }}
-              {{- $label = .Labels.shard }}Slots moved, and the skew goes on.{{ " " }}
-            {{- end }}
-            {{- $shard := printf "%s, shard=%q" $cluster $label }}
-            {{- $now := query (printf `topk(1, redis_skew_ratio{%s, resource="memory"})` $shard) }}
-            {{- $node := "" }}
-            {{- $told := "" }}
-            {{- $key := "" }}
-            {{- range $now }}
-              {{- $node = .Labels.redis_node }}
-            {{- end }}
-            {{- "" }}Shard {{ $label }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
-            {{- with $now }}
-              {{- "" }} holds {{ . | first | value | printf "%.2f" }} times the memory of its peers
-              {{- range query (printf `topk(1, redis_skew_shard_memory_bytes{%[1]s} and redis_skew_memory_excess_bytes{%[1]s})` $shard) }} ({{ humanize1024 .Value }}B
-              {{- end }}
-              {{- range query (printf `topk(1, redis_skew_shard_memory_bytes{%[1]s} and redis_skew_memory_excess_bytes{%[1]s}) - redis_skew_memory_excess_bytes{%[1]s}` $shard) }} against {{ humanize1024 .Value }}B)
-              {{- end }}
-            {{- else }}
-              {{- "" }} was last seen at {{ printf "%.2f" $value }} times the memory of its peers
-            {{- end }}
-            {{- "" }}.
-            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewMemory"} == 1` $shard) }}
-              {{- "" }} It has eased, and the alert resolves if that lasts.
-            {{- end }}
-            {{- $search := printf `%s, resource="memory"` $shard }}
-            {{- range query (printf `topk(1, sum by (instance) (redis_skew_cause_share{%[1]s, cause!="unexplained"}))` $search) }}
-              {{- $search = printf "%s, instance=%q" $search .Labels.instance }}
-            {{- end }}
-            {{- range query (printf `sort_desc(topk(3, 100 * max by (cause, culprit) (redis_skew_cause_share{%[1]s, cause!="unexplained"})))` $search) }}
-              {{- $cause := .Labels.cause }}
-              {{- $type := and (eq $cause "big_key") (query (printf `topk(1, redis_skew_big_key_bytes{%s, redis_node=%q, key=%q, key_type!=""})` $cluster $node .Labels.culprit)) }}
-              {{- with $type }}
-                {{- "" }} The {{ template "text" (. | first | label "key_type") }}
-              {{- else }}
-                {{- if eq $cause "big_key" }} The big key
-                {{- else if eq $cause "hash_tag" }} The hash tag
-                {{- else if eq $cause "hot_key" }} The hot key
-                {{- else if eq $cause "expensive_command" }} The expensive command
-                {{- else if eq $cause "uneven_slots" }} The uneven slots
-                {{- else if eq $cause "client_buffers" }} The client buffers
-                {{- end }}
-              {{- end }}
-              {{- with .Labels.culprit }}
-                {{- "" }} `{{ template "text" . }}` explains
-              {{- else }}
-                {{- "" }} explain
-              {{- end }}
-              {{- "" }} {{ printf "%.0f" .Value }}% of the excess.
-              {{- if and (eq $told "") (eq $cause "big_key") (match `^[\w:.{}/=#+,-]+$` .Labels.culprit) }}
-                {{- $key = .Labels.culprit }}
-              {{- end }}
-              {{- if not (match $cause $told) }}
-                {{- if eq $cause "big_key" }} Split it, since more shards will not help.
-                {{- else if eq $cause "hash_tag" }} Drop the braces or vary what is inside them, since one tag always lives on one shard.
-                {{- else if eq $cause "hot_key" }} Cache it in the client, read it from replicas, or copy it under several names.
-                {{- else if eq $cause "expensive_command" }} Make the requests smaller or rarer, such as HSCAN in place of HGETALL.
-                {{- else if eq $cause "uneven_slots" }} Rebalance off-peak: `redis-skew-exporter plan` lists the moves.
-                {{- else if eq $cause "client_buffers" }} Find the slow reader by its omem in CLIENT LIST, and set output buffer limits.
-                {{- end }}
-              {{- end }}
-              {{- $told = print $told $cause }}
-            {{- end }}
-            {{- range query (printf `100 * min(redis_skew_cause_share{%[1]s, cause="unexplained"}) >= 1` $search) }}
-              {{- "" }} {{ printf "%.0f" .Value }}% of the excess is unexplained.
-              {{- if not (or $told (query (printf `redis_skew_search_progress_ratio{%s, state="limited"}` $search))) }}
-                {{- "" }} No single key, tag or command stands out; `redis-skew-exporter keys` shows what the shard holds.
-              {{- end }}
-            {{- end }}
-            {{- range query (printf `100 * max(redis_skew_search_progress_ratio{%s, state="searching"})` $search) }}
-              {{- "" }} Still looking for {{ if $told }}more causes{{ else }}the cause{{ end }}: {{ printf "%.0f" .Value }}% done.
-            {{- end }}
-            {{- if query (printf `redis_skew_search_progress_ratio{%s, state="limited"}` $search) }}
-              {{- "" }} The search was limited, since a probe is not permitted or not safe on this node.
-            {{- end }}
-            {{- if match `^[\w.:\[\]-]+:\d+$` $node }}
-              {{- if $key }}
-                {{- "" }} Confirm with: `redis-cli -u 'redis://{{ $node }}' MEMORY USAGE '{{ $key }}'`
-              {{- else }}
-                {{- "" }} Confirm with: `redis-skew-exporter diagnose 'redis://{{ $node }}'`
-              {{- end }}
-            {{- else }}
-              {{- "" }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.
-            {{- end }}
-          runbook_url: alerts/runbooks/RedisSkewMemory.md
-      - record: shard:redis_skew:easing
-        labels:
-          alert: RedisSkewCPU
-        expr: |-
-          (
-            0 * group by (job, namespace, cluster, redis_cluster, shard) (
-              redis_skew_ratio{resource="cpu"} > 1.1
-              and ignoring (resource) redis_skew_cpu_excess_cores > 0.025
-            )
-            or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="cpu"})
-          )
-          and on (job, namespace, cluster, redis_cluster, shard) ALERTS{alertname="RedisSkewCPU", alertstate="firing"}
-          unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over{alert="RedisSkewCPU"} or shard:redis_skew:carried{alert="RedisSkewCPU"})
-      - alert: RedisSkewCPU
-        expr: |-
-          max by (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:carried{alert="RedisSkewCPU"} or last_over_time(shard:redis_skew:over{alert="RedisSkewCPU"}[1h]) or last_over_time(shard:redis_skew:carried{alert="RedisSkewCPU"}[1h]))
-          and on (job, namespace, cluster, redis_cluster, shard) (
-            (shard:redis_skew:over{alert="RedisSkewCPU"} and count_over_time((shard:redis_skew:over{alert="RedisSkewCPU"} unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1)[20m:15s]) >= 60)
-            or (
-              ALERTS{alertname="RedisSkewCPU", alertstate="firing"}
-              unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewCPU"}[10m:15s]) >= 28
-              unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewCPU"}[1h:15s]) >= 220
-              unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed and shard:redis_skew:renamed offset 1m unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewCPU"}[7m]))
-            )
-          )
-        labels:
-          severity: warning
-        annotations:
-          summary: A Redis shard keeps using more CPU than its peers.
-          description: |-
-            {{- define "text" }}
-              {{- . | reReplaceAll "[\\pC\\p{Zl}\\p{Zp}]" "?" | reReplaceAll "<" "\\x3c" | reReplaceAll ">" "\\x3e" | reReplaceAll "`" "\\x60" }}
-            {{- end }}
-            {{- $cluster := printf "job=%q, namespace=%q, cluster=%q, redis_cluster=%q" $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
-            {{- $label := $labels.shard }}
-            {{- range query (printf `topk(1, shard:redis_skew:over{%s, alert="RedisSkewCPU"}) and on (alert) shard:redis_skew:carried{%[1]s, shard=%q}` $cluster $label) }}
-              {{- $label = .Labels.shard }}Slots moved, and the skew goes on.{{ " " }}
-            {{- end }}
-            {{- $shard := printf "%s, shard=%q" $cluster $label }}
-            {{- $now := query (printf `topk(1, redis_skew_ratio{%s, resource="cpu"})` $shard) }}
-            {{- $node := "" }}
-            {{- $told := "" }}
-            {{- $key := "" }}
-            {{- range $now }}
-              {{- $node = .Labels.redis_node }}
-            {{- end }}
-            {{- "" }}Shard {{ $label }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
-            {{- with $now }}
-              {{- "" }} uses {{ . | first | value | printf "%.2f" }} times the CPU of its peers
-              {{- range query (printf `topk(1, redis_skew_shard_cpu_cores{%[1]s} and redis_skew_cpu_excess_cores{%[1]s})` $shard) }} ({{ printf "%.2f" .Value }} cores
-              {{- end }}
-              {{- range query (printf `topk(1, redis_skew_shard_cpu_cores{%[1]s} and redis_skew_cpu_excess_cores{%[1]s}) - redis_skew_cpu_excess_cores{%[1]s}` $shard) }} against {{ printf "%.2f" .Value }} cores)
-              {{- end }}
-            {{- else }}
-              {{- "" }} was last seen at {{ printf "%.2f" $value }} times the CPU of its peers
-            {{- end }}
-            {{- "" }}.
-            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewCPU"} == 1` $shard) }}
-              {{- "" }} It has eased, and the alert resolves if that lasts.
-            {{- end }}
-            {{- $search := printf `%s, resource="cpu"` $shard }}
-            {{- range query (printf `topk(1, sum by (instance) (redis_skew_cause_share{%[1]s, cause!="unexplained"}))` $search) }}
-              {{- $search = printf "%s, instance=%q" $search .Labels.instance }}
-            {{- end }}
-            {{- range query (printf `sort_desc(topk(3, 100 * max by (cause, culprit) (redis_skew_cause_share{%[1]s, cause!="unexplained"})))` $search) }}
-              {{- $cause := .Labels.cause }}
-              {{- $type := and (eq $cause "big_key") (query (printf `topk(1, redis_skew_big_key_bytes{%s, redis_node=%q, key=%q, key_type!=""})` $cluster $node .Labels.culprit)) }}
-              {{- with $type }}
-                {{- "" }} The {{ template "text" (. | first | label "key_type") }}
-              {{- else }}
-                {{- if eq $cause "big_key" }} The big key
-                {{- else if eq $cause "hash_tag" }} The hash tag
-                {{- else if eq $cause "hot_key" }} The hot key
-                {{- else if eq $cause "expensive_command" }} The expensive command
-                {{- else if eq $cause "uneven_slots" }} The uneven slots
-                {{- else if eq $cause "client_buffers" }} The client buffers
-                {{- end }}
-              {{- end }}
-              {{- with .Labels.culprit }}
-                {{- "" }} `{{ template "text" . }}` explains
-              {{- else }}
-                {{- "" }} explain
-              {{- end }}
-              {{- "" }} {{ printf "%.0f" .Value }}% of the excess.
-              {{- if and (eq $told "") (eq $cause "big_key") (match `^[\w:.{}/=#+,-]+$` .Labels.culprit) }}
-                {{- $key = .Labels.culprit }}
-              {{- end }}
-              {{- if not (match $cause $told) }}
-                {{- if eq $cause "big_key" }} Split it, since more shards will not help.
-                {{- else if eq $cause "hash_tag" }} Drop the braces or vary what is inside them, since one tag always lives on one shard.
-                {{- else if eq $cause "hot_key" }} Cache it in the client, read it from replicas, or copy it under several names.
-                {{- else if eq $cause "expensive_command" }} Make the requests smaller or rarer, such as HSCAN in place of HGETALL.
-                {{- else if eq $cause "uneven_slots" }} Rebalance off-peak: `redis-skew-exporter plan` lists the moves.
-                {{- else if eq $cause "client_buffers" }} Find the slow reader by its omem in CLIENT LIST, and set output buffer limits.
-                {{- end }}
-              {{- end }}
-              {{- $told = print $told $cause }}
-            {{- end }}
-            {{- range query (printf `100 * min(redis_skew_cause_share{%[1]s, cause="unexplained"}) >= 1` $search) }}
-              {{- "" }} {{ printf "%.0f" .Value }}% of the excess is unexplained.
-              {{- if not (or $told (query (printf `redis_skew_search_progress_ratio{%s, state="limited"}` $search))) }}
-                {{- "" }} No single key, tag or command stands out; `redis-skew-exporter keys` shows what the shard holds.
-              {{- end }}
-            {{- end }}
-            {{- range query (printf `100 * max(redis_skew_search_progress_ratio{%s, state="searching"})` $search) }}
-              {{- "" }} Still looking for {{ if $told }}more causes{{ else }}the cause{{ end }}: {{ printf "%.0f" .Value }}% done.
-            {{- end }}
-            {{- if query (printf `redis_skew_search_progress_ratio{%s, state="limited"}` $search) }}
-              {{- "" }} The search was limited, since a probe is not permitted or not safe on this node.
-            {{- end }}
-            {{- if match `^[\w.:\[\]-]+:\d+$` $node }}
-              {{- if $key }}
-                {{- "" }} Confirm with: `redis-cli -u 'redis://{{ $node }}' MEMORY USAGE '{{ $key }}'`
-              {{- else }}
-                {{- "" }} Confirm with: `redis-skew-exporter diagnose 'redis://{{ $node }}'`
-              {{- end }}
-            {{- else }}
-              {{- "" }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.
-            {{- end }}
-          runbook_url: alerts/runbooks/RedisSkewCPU.md
-      - record: shard:redis_skew:easing
-        labels:
-          alert: RedisSkewBandwidth
-        expr: |-
-          (
-            0 * group by (job, namespace, cluster, redis_cluster, shard) (
-              redis_skew_ratio{resource="bandwidth"} > 1.1
-              and ignoring (resource) redis_skew_bandwidth_excess_bytes_per_second > 524288
-            )
-            or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="bandwidth"})
-          )
-          and on (job, namespace, cluster, redis_cluster, shard) ALERTS{alertname="RedisSkewBandwidth", alertstate="firing"}
-          unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over{alert="RedisSkewBandwidth"} or shard:redis_skew:carried{alert="RedisSkewBandwidth"})
-      - alert: RedisSkewBandwidth
-        expr: |-
-          max by (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:carried{alert="RedisSkewBandwidth"} or last_over_time(shard:redis_skew:over{alert="RedisSkewBandwidth"}[1h]) or last_over_time(shard:redis_skew:carried{alert="RedisSkewBandwidth"}[1h]))
-          and on (job, namespace, cluster, redis_cluster, shard) (
-            (shard:redis_skew:over{alert="RedisSkewBandwidth"} and count_over_time((shard:redis_skew:over{alert="RedisSkewBandwidth"} unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1)[20m:15s]) >= 60)
-            or (
-              ALERTS{alertname="RedisSkewBandwidth", alertstate="firing"}
-              unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewBandwidth"}[10m:15s]) >= 28
-              unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewBandwidth"}[1h:15s]) >= 220
-              unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed and shard:redis_skew:renamed offset 1m unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewBandwidth"}[7m]))
-            )
-          )
-        labels:
-          severity: warning
-        annotations:
-          summary: A Redis shard keeps using more bandwidth than its peers.
-          description: |-
-            {{- define "text" }}
-              {{- . | reReplaceAll "[\\pC\\p{Zl}\\p{Zp}]" "?" | reReplaceAll "<" "\\x3c" | reReplaceAll ">" "\\x3e" | reReplaceAll "`" "\\x60" }}
-            {{- end }}
-            {{- $cluster := printf "job=%q, namespace=%q, cluster=%q, redis_cluster=%q" $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
-            {{- $label := $labels.shard }}
-            {{- range query (printf `topk(1, shard:redis_skew:over{%s, alert="RedisSkewBandwidth"}) and on (alert) shard:redis_skew:carried{%[1]s, shard=%q}` $cluster $label) }}
-              {{- $label = .Labels.shard }}Slots moved, and the skew goes on.{{ " " }}
-            {{- end }}
-            {{- $shard := printf "%s, shard=%q" $cluster $label }}
-            {{- $now := query (printf `topk(1, redis_skew_ratio{%s, resource="bandwidth"})` $shard) }}
-            {{- $node := "" }}
-            {{- $told := "" }}
-            {{- $key := "" }}
-            {{- range $now }}
-              {{- $node = .Labels.redis_node }}
-            {{- end }}
-            {{- "" }}Shard {{ $label }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
-            {{- with $now }}
-              {{- "" }} uses {{ . | first | value | printf "%.2f" }} times the bandwidth of its peers
-              {{- range query (printf `topk(1, redis_skew_shard_bandwidth_bytes_per_second{%[1]s} and redis_skew_bandwidth_excess_bytes_per_second{%[1]s})` $shard) }} ({{ humanize1024 .Value }}B/s
-              {{- end }}
-              {{- range query (printf `topk(1, redis_skew_shard_bandwidth_bytes_per_second{%[1]s} and redis_skew_bandwidth_excess_bytes_per_second{%[1]s}) - redis_skew_bandwidth_excess_bytes_per_second{%[1]s}` $shard) }} against {{ humanize1024 .Value }}B/s)
-              {{- end }}
-            {{- else }}
-              {{- "" }} was last seen at {{ printf "%.2f" $value }} times the bandwidth of its peers
-            {{- end }}
-            {{- "" }}.
-            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewBandwidth"} == 1` $shard) }}
-              {{- "" }} It has eased, and the alert resolves if that lasts.
-            {{- end }}
-            {{- $search := printf `%s, resource="bandwidth"` $shard }}
-            {{- range query (printf `topk(1, sum by (instance) (redis_skew_cause_share{%[1]s, cause!="unexplained"}))` $search) }}
-              {{- $search = printf "%s, instance=%q" $search .Labels.instance }}
-            {{- end }}
-            {{- range query (printf `sort_desc(topk(3, 100 * max by (cause, culprit) (redis_skew_cause_share{%[1]s, cause!="unexplained"})))` $search) }}
-              {{- $cause := .Labels.cause }}
-              {{- $type := and (eq $cause "big_key") (query (printf `topk(1, redis_skew_big_key_bytes{%s, redis_node=%q, key=%q, key_type!=""})` $cluster $node .Labels.culprit)) }}
-              {{- with $type }}
-                {{- "" }} The {{ template "text" (. | first | label "key_type") }}
-              {{- else }}
-                {{- if eq $cause "big_key" }} The big key
-                {{- else if eq $cause "hash_tag" }} The hash tag
-                {{- else if eq $cause "hot_key" }} The hot key
-                {{- else if eq $cause "expensive_command" }} The expensive command
-                {{- else if eq $cause "uneven_slots" }} The uneven slots
-                {{- else if eq $cause "client_buffers" }} The client buffers
-                {{- end }}
-              {{- end }}
-              {{- with .Labels.culprit }}
-                {{- "" }} `{{ template "text" . }}` explains
-              {{- else }}
-                {{- "" }} explain
-              {{- end }}
-              {{- "" }} {{ printf "%.0f" .Value }}% of the excess.
-              {{- if and (eq $told "") (eq $cause "big_key") (match `^[\w:.{}/=#+,-]+$` .Labels.culprit) }}
-                {{- $key = .Labels.culprit }}
-              {{- end }}
-              {{- if not (match $cause $told) }}
-                {{- if eq $cause "big_key" }} Split it, since more shards will not help.
-                {{- else if eq $cause "hash_tag" }} Drop the braces or vary what is inside them, since one tag always lives on one shard.
-                {{- else if eq $cause "hot_key" }} Cache it in the client, read it from replicas, or copy it under several names.
-                {{- else if eq $cause "expensive_command" }} Make the requests smaller or rarer, such as HSCAN in place of HGETALL.
-                {{- else if eq $cause "uneven_slots" }} Rebalance off-peak: `redis-skew-exporter plan` lists the moves.
-                {{- else if eq $cause "client_buffers" }} Find the slow reader by its omem in CLIENT LIST, and set output buffer limits.
-                {{- end }}
-              {{- end }}
-              {{- $told = print $told $cause }}
-            {{- end }}
-            {{- range query (printf `100 * min(redis_skew_cause_share{%[1]s, cause="unexplained"}) >= 1` $search) }}
-              {{- "" }} {{ printf "%.0f" .Value }}% of the excess is unexplained.
-              {{- if not (or $told (query (printf `redis_skew_search_progress_ratio{%s, state="limited"}` $search))) }}
-                {{- "" }} No single key, tag or command stands out; `redis-skew-exporter keys` shows what the shard holds.
-              {{- end }}
-            {{- end }}
-            {{- range query (printf `100 * max(redis_skew_search_progress_ratio{%s, state="searching"})` $search) }}
-              {{- "" }} Still looking for {{ if $told }}more causes{{ else }}the cause{{ end }}: {{ printf "%.0f" .Value }}% done.
-            {{- end }}
-            {{- if query (printf `redis_skew_search_progress_ratio{%s, state="limited"}` $search) }}
-              {{- "" }} The search was limited, since a probe is not permitted or not safe on this node.
-            {{- end }}
-            {{- if match `^[\w.:\[\]-]+:\d+$` $node }}
-              {{- if $key }}
-                {{- "" }} Confirm with: `redis-cli -u 'redis://{{ $node }}' MEMORY USAGE '{{ $key }}'`
-              {{- else }}
-                {{- "" }} Confirm with: `redis-skew-exporter diagnose 'redis://{{ $node }}'`
-              {{- end }}
-            {{- else }}
-              {{- "" }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.
-            {{- end }}
-          runbook_url: alerts/runbooks/RedisSkewBandwidth.md
-      - record: shard:redis_skew:easing
-        labels:
-          alert: RedisSkewCrowded
-        expr: |-
-          (
-            0 * group by (job, namespace, cluster, redis_cluster, shard) (
-              redis_skew_shard_crowding_ratio > 1.1
-            )
-            or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"} or redis_skew_shard_refilling)
-          )
-          and on (job, namespace, cluster, redis_cluster, shard) ALERTS{alertname="RedisSkewCrowded", alertstate="firing"}
-          unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over{alert="RedisSkewCrowded"} or shard:redis_skew:carried{alert="RedisSkewCrowded"})
-      - alert: RedisSkewCrowded
-        expr: |-
-          max by (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:carried{alert="RedisSkewCrowded"} or last_over_time(shard:redis_skew:over{alert="RedisSkewCrowded"}[1h]) or last_over_time(shard:redis_skew:carried{alert="RedisSkewCrowded"}[1h]))
-          and on (job, namespace, cluster, redis_cluster, shard) (
-            (shard:redis_skew:over{alert="RedisSkewCrowded"} and count_over_time((shard:redis_skew:over{alert="RedisSkewCrowded"} unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1)[20m:15s]) >= 60)
-            or (
-              ALERTS{alertname="RedisSkewCrowded", alertstate="firing"}
-              unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewCrowded"}[10m:15s]) >= 28
-              unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewCrowded"}[1h:15s]) >= 220
-              unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed and shard:redis_skew:renamed offset 1m unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewCrowded"}[7m]))
-            )
-          )
-        labels:
-          severity: warning
-        annotations:
-          summary: In a full Redis cache, one shard keeps fewer keys or evicts more than its peers.
-          description: |-
-            {{- define "text" }}
-              {{- . | reReplaceAll "[\\pC\\p{Zl}\\p{Zp}]" "?" | reReplaceAll "<" "\\x3c" | reReplaceAll ">" "\\x3e" | reReplaceAll "`" "\\x60" }}
-            {{- end }}
-            {{- $cluster := printf "job=%q, namespace=%q, cluster=%q, redis_cluster=%q" $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
-            {{- $label := $labels.shard }}
-            {{- range query (printf `topk(1, shard:redis_skew:over{%s, alert="RedisSkewCrowded"}) and on (alert) shard:redis_skew:carried{%[1]s, shard=%q}` $cluster $label) }}
-              {{- $label = .Labels.shard }}Slots moved, and the skew goes on.{{ " " }}
-            {{- end }}
-            {{- $shard := printf "%s, shard=%q" $cluster $label }}
-            {{- $now := query (printf `topk(1, redis_skew_ratio{%s, resource="memory"})` $shard) }}
-            {{- $node := "" }}
-            {{- $told := "" }}
-            {{- $key := "" }}
-            {{- range $now }}
-              {{- $node = .Labels.redis_node }}
-            {{- end }}
-            {{- "" }}Shard {{ $label }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
-            {{- "" }} is {{ printf "%.2f" $value }} times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more.
-            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewCrowded"} == 1` $shard) }}
-              {{- "" }} It has eased, and the alert resolves if that lasts.
-            {{- end }}
-            {{- $search := printf `%s, resource="memory"` $shard }}
-            {{- range query (printf `topk(1, sum by (instance) (redis_skew_cause_share{%[1]s, cause!="unexplained"}))` $search) }}
-              {{- $search = printf "%s, instance=%q" $search .Labels.instance }}
-            {{- end }}
-            {{- range query (printf `sort_desc(topk(3, 100 * max by (cause, culprit) (redis_skew_cause_share{%[1]s, cause!="unexplained"})))` $search) }}
-              {{- $cause := .Labels.cause }}
-              {{- $type := and (eq $cause "big_key") (query (printf `topk(1, redis_skew_big_key_bytes{%s, redis_node=%q, key=%q, key_type!=""})` $cluster $node .Labels.culprit)) }}
-              {{- with $type }}
-                {{- "" }} The {{ template "text" (. | first | label "key_type") }}
-              {{- else }}
-                {{- if eq $cause "big_key" }} The big key
-                {{- else if eq $cause "hash_tag" }} The hash tag
-                {{- else if eq $cause "hot_key" }} The hot key
-                {{- else if eq $cause "expensive_command" }} The expensive command
-                {{- else if eq $cause "uneven_slots" }} The uneven slots
-                {{- else if eq $cause "client_buffers" }} The client buffers
-                {{- end }}
-              {{- end }}
-              {{- with .Labels.culprit }}
-                {{- "" }} `{{ template "text" . }}` explains
-              {{- else }}
-                {{- "" }} explain
-              {{- end }}
-              {{- "" }} {{ printf "%.0f" .Value }}% of the excess.
-              {{- if and (eq $told "") (eq $cause "big_key") (match `^[\w:.{}/=#+,-]+$` .Labels.culprit) }}
-                {{- $key = .Labels.culprit }}
-              {{- end }}
-              {{- if not (match $cause $told) }}
-                {{- if eq $cause "big_key" }} Split it, since more shards will not help.
-                {{- else if eq $cause "hash_tag" }} Drop the braces or vary what is inside them, since one tag always lives on one shard.
-                {{- else if eq $cause "hot_key" }} Cache it in the client, read it from replicas, or copy it under several names.
-                {{- else if eq $cause "expensive_command" }} Make the requests smaller or rarer, such as HSCAN in place of HGETALL.
-                {{- else if eq $cause "uneven_slots" }} Rebalance off-peak: `redis-skew-exporter plan` lists the moves.
-                {{- else if eq $cause "client_buffers" }} Find the slow reader by its omem in CLIENT LIST, and set output buffer limits.
-                {{- end }}
-              {{- end }}
-              {{- $told = print $told $cause }}
-            {{- end }}
-            {{- range query (printf `100 * min(redis_skew_cause_share{%[1]s, cause="unexplained"}) >= 1` $search) }}
-              {{- "" }} {{ printf "%.0f" .Value }}% of the excess is unexplained.
-              {{- if not (or $told (query (printf `redis_skew_search_progress_ratio{%s, state="limited"}` $search))) }}
-                {{- "" }} No single key, tag or command stands out; `redis-skew-exporter keys` shows what the shard holds.
-              {{- end }}
-            {{- end }}
-            {{- range query (printf `100 * max(redis_skew_search_progress_ratio{%s, state="searching"})` $search) }}
-              {{- "" }} Still looking for {{ if $told }}more causes{{ else }}the cause{{ end }}: {{ printf "%.0f" .Value }}% done.
-            {{- end }}
-            {{- if query (printf `redis_skew_search_progress_ratio{%s, state="limited"}` $search) }}
-              {{- "" }} The search was limited, since a probe is not permitted or not safe on this node.
-            {{- end }}
-            {{- if match `^[\w.:\[\]-]+:\d+$` $node }}
-              {{- if $key }}
-                {{- "" }} Confirm with: `redis-cli -u 'redis://{{ $node }}' MEMORY USAGE '{{ $key }}'`
-              {{- else }}
-                {{- "" }} Confirm with: `redis-skew-exporter diagnose 'redis://{{ $node }}'`
-              {{- end }}
-            {{- else }}
-              {{- "" }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.
-            {{- end }}
-          runbook_url: alerts/runbooks/RedisSkewCrowded.md
-      - record: shard:redis_skew:easing
-        labels:
-          alert: RedisSkewShardFull
-        expr: |-
-          (
-            0 * group by (job, namespace, cluster, redis_cluster, shard) (
-              shard:redis_skew:tight
-              and on (job, namespace, cluster, redis_cluster) 2 * count by (job, namespace, cluster, redis_cluster) (shard:redis_skew:tight) - 1 <= count by (job, namespace, cluster, redis_cluster) (group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"}))
-            )
-            or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"} or redis_skew_shard_refilling)
-          )
-          and on (job, namespace, cluster, redis_cluster, shard) ALERTS{alertname="RedisSkewShardFull", alertstate="firing"}
-          unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over{alert="RedisSkewShardFull"} or shard:redis_skew:carried{alert="RedisSkewShardFull"})
-      - alert: RedisSkewShardFull
-        expr: |-
-          max by (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:carried{alert="RedisSkewShardFull"} or last_over_time(shard:redis_skew:over{alert="RedisSkewShardFull"}[20m]) or last_over_time(shard:redis_skew:carried{alert="RedisSkewShardFull"}[20m]))
-          and on (job, namespace, cluster, redis_cluster, shard) (
-            (shard:redis_skew:over{alert="RedisSkewShardFull"} and count_over_time(shard:redis_skew:over{alert="RedisSkewShardFull"}[6m40s:5s]) >= 60)
-            or (
-              shard:redis_skew:over{alert="RedisSkewShardFull"}
-              and on (job, namespace, cluster, redis_cluster) count_over_time(group by (job, namespace, cluster, redis_cluster) (shard:redis_skew:over{alert="RedisSkewShardFull"})[6m40s:5s]) >= 60
-              and on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1
-              unless on (job, namespace, cluster, redis_cluster) ALERTS{alertname="RedisSkewShardFull", alertstate="firing"}
-            )
-            or (
-              ALERTS{alertname="RedisSkewShardFull", alertstate="firing"}
-              unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewShardFull"}[3m20s:5s]) >= 28
-              unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewShardFull"}[20m:5s]) >= 220
-              unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed and shard:redis_skew:renamed offset 1m unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewShardFull"}[2m20s]))
-            )
-          )
-        labels:
-          severity: critical
-        annotations:
-          summary: A Redis shard is out of memory while its peers have room.
-          description: |-
-            {{- define "text" }}
-              {{- . | reReplaceAll "[\\pC\\p{Zl}\\p{Zp}]" "?" | reReplaceAll "<" "\\x3c" | reReplaceAll ">" "\\x3e" | reReplaceAll "`" "\\x60" }}
-            {{- end }}
-            {{- $cluster := printf "job=%q, namespace=%q, cluster=%q, redis_cluster=%q" $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
-            {{- $label := $labels.shard }}
-            {{- range query (printf `topk(1, shard:redis_skew:over{%s, alert="RedisSkewShardFull"}) and on (alert) shard:redis_skew:carried{%[1]s, shard=%q}` $cluster $label) }}
-              {{- $label = .Labels.shard }}Slots moved, and the skew goes on.{{ " " }}
-            {{- end }}
-            {{- $shard := printf "%s, shard=%q" $cluster $label }}
-            {{- $now := query (printf `topk(1, redis_skew_ratio{%s, resource="memory"})` $shard) }}
-            {{- $node := "" }}
-            {{- $told := "" }}
-            {{- $key := "" }}
-            {{- range $now }}
-              {{- $node = .Labels.redis_node }}
-            {{- end }}
-            {{- "" }}Shard {{ $label }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
-            {{- "" }} reached {{ humanizePercentage $value }} of its maxmemory while its peers have room.
-            {{- if $now }}
-              {{- "" }} It
-              {{- with $now }}
-                {{- "" }} holds {{ . | first | value | printf "%.2f" }} times the memory of its peers
-                {{- range query (printf `topk(1, redis_skew_shard_memory_bytes{%[1]s} and redis_skew_memory_excess_bytes{%[1]s})` $shard) }} ({{ humanize1024 .Value }}B
-                {{- end }}
-                {{- range query (printf `topk(1, redis_skew_shard_memory_bytes{%[1]s} and redis_skew_memory_excess_bytes{%[1]s}) - redis_skew_memory_excess_bytes{%[1]s}` $shard) }} against {{ humanize1024 .Value }}B)
-                {{- end }}
-              {{- else }}
-                {{- "" }} was last seen at {{ printf "%.2f" $value }} times the memory of its peers
-              {{- end }}
-              {{- "" }}.
-            {{- end }}
-            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewShardFull"} == 1` $shard) }}
-              {{- "" }} It has eased, and the alert resolves if that lasts.
-            {{- end }}
-            {{- $search := printf `%s, resource="memory"` $shard }}
-            {{- range query (printf `topk(1, sum by (instance) (redis_skew_cause_share{%[1]s, cause!="unexplained"}))` $search) }}
-              {{- $search = printf "%s, instance=%q" $search .Labels.instance }}
-            {{- end }}
-            {{- range query (printf `sort_desc(topk(3, 100 * max by (cause, culprit) (redis_skew_cause_share{%[1]s, cause!="unexplained"})))` $search) }}
-              {{- $cause := .Labels.cause }}
-              {{- $type := and (eq $cause "big_key") (query (printf `topk(1, redis_skew_big_key_bytes{%s, redis_node=%q, key=%q, key_type!=""})` $cluster $node .Labels.culprit)) }}
-              {{- with $type }}
-                {{- "" }} The {{ template "text" (. | first | label "key_type") }}
-              {{- else }}
-                {{- if eq $cause "big_key" }} The big key
-                {{- else if eq $cause "hash_tag" }} The hash tag
-                {{- else if eq $cause "hot_key" }} The hot key
-                {{- else if eq $cause "expensive_command" }} The expensive command
-                {{- else if eq $cause "uneven_slots" }} The uneven slots
-                {{- else if eq $cause "client_buffers" }} The client buffers
-                {{- end }}
-              {{- end }}
-              {{- with .Labels.culprit }}
-                {{- "" }} `{{ template "text" . }}` explains
-              {{- else }}
-                {{- "" }} explain
-              {{- end }}
-              {{- "" }} {{ printf "%.0f" .Value }}% of the excess.
-              {{- if and (eq $told "") (eq $cause "big_key") (match `^[\w:.{}/=#+,-]+$` .Labels.culprit) }}
-                {{- $key = .Labels.culprit }}
-              {{- end }}
-              {{- if not (match $cause $told) }}
-                {{- if eq $cause "big_key" }} Split it, since more shards will not help.
-                {{- else if eq $cause "hash_tag" }} Drop the braces or vary what is inside them, since one tag always lives on one shard.
-                {{- else if eq $cause "hot_key" }} Cache it in the client, read it from replicas, or copy it under several names.
-                {{- else if eq $cause "expensive_command" }} Make the requests smaller or rarer, such as HSCAN in place of HGETALL.
-                {{- else if eq $cause "uneven_slots" }} Rebalance off-peak: `redis-skew-exporter plan` lists the moves.
-                {{- else if eq $cause "client_buffers" }} Find the slow reader by its omem in CLIENT LIST, and set output buffer limits.
-                {{- end }}
-              {{- end }}
-              {{- $told = print $told $cause }}
-            {{- end }}
-            {{- range query (printf `100 * min(redis_skew_cause_share{%[1]s, cause="unexplained"}) >= 1` $search) }}
-              {{- "" }} {{ printf "%.0f" .Value }}% of the excess is unexplained.
-              {{- if not (or $told (query (printf `redis_skew_search_progress_ratio{%s, state="limited"}` $search))) }}
-                {{- "" }} No single key, tag or command stands out; `redis-skew-exporter keys` shows what the shard holds.
-              {{- end }}
-            {{- end }}
-            {{- range query (printf `100 * max(redis_skew_search_progress_ratio{%s, state="searching"})` $search) }}
-              {{- "" }} Still looking for {{ if $told }}more causes{{ else }}the cause{{ end }}: {{ printf "%.0f" .Value }}% done.
-            {{- end }}
-            {{- if query (printf `redis_skew_search_progress_ratio{%s, state="limited"}` $search) }}
-              {{- "" }} The search was limited, since a probe is not permitted or not safe on this node.
-            {{- end }}
-            {{- if match `^[\w.:\[\]-]+:\d+$` $node }}
-              {{- if $key }}
-                {{- "" }} Confirm with: `redis-cli -u 'redis://{{ $node }}' MEMORY USAGE '{{ $key }}'`
-              {{- else }}
-                {{- "" }} Confirm with: `redis-skew-exporter diagnose 'redis://{{ $node }}'`
-              {{- end }}
-            {{- else }}
-              {{- "" }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.
-            {{- end }}
-          runbook_url: alerts/runbooks/RedisSkewShardFull.md
-      - record: shard:redis_skew:easing
-        labels:
-          alert: RedisSkewShardSaturated
-        expr: |-
-          (
-            0 * group by (job, namespace, cluster, redis_cluster, shard) (
-              redis_skew_shard_cpu_cores >= 0.8
-              and ignoring (resource) (
-                redis_skew_ratio{resource="cpu"} > 1.1
-                and ignoring (resource) redis_skew_cpu_excess_cores > 0.025
-              )
-            )
-            or group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="cpu"})
-          )
-          and on (job, namespace, cluster, redis_cluster, shard) ALERTS{alertname="RedisSkewShardSaturated", alertstate="firing"}
-          unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over{alert="RedisSkewShardSaturated"} or shard:redis_skew:carried{alert="RedisSkewShardSaturated"})
-      - alert: RedisSkewShardSaturated
-        expr: |-
-          max by (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:carried{alert="RedisSkewShardSaturated"} or last_over_time(shard:redis_skew:over{alert="RedisSkewShardSaturated"}[20m]) or last_over_time(shard:redis_skew:carried{alert="RedisSkewShardSaturated"}[20m]))
-          and on (job, namespace, cluster, redis_cluster, shard) (
-            (shard:redis_skew:over{alert="RedisSkewShardSaturated"} and count_over_time(shard:redis_skew:over{alert="RedisSkewShardSaturated"}[6m40s:5s]) >= 60)
-            or (
-              shard:redis_skew:over{alert="RedisSkewShardSaturated"}
-              and on (job, namespace, cluster, redis_cluster) count_over_time(group by (job, namespace, cluster, redis_cluster) (shard:redis_skew:over{alert="RedisSkewShardSaturated"})[6m40s:5s]) >= 60
-              and on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1
-              unless on (job, namespace, cluster, redis_cluster) ALERTS{alertname="RedisSkewShardSaturated", alertstate="firing"}
-            )
-            or (
-              ALERTS{alertname="RedisSkewShardSaturated", alertstate="firing"}
-              unless on (job, namespace, cluster, redis_cluster, shard) sum_over_time(shard:redis_skew:easing{alert="RedisSkewShardSaturated"}[3m20s:5s]) >= 28
-              unless on (job, namespace, cluster, redis_cluster, shard) count_over_time(shard:redis_skew:easing{alert="RedisSkewShardSaturated"}[20m:5s]) >= 220
-              unless on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:renamed and shard:redis_skew:renamed offset 1m unless on (job, namespace, cluster, redis_cluster, shard) last_over_time(shard:redis_skew:carried{alert="RedisSkewShardSaturated"}[2m20s]))
-            )
-          )
-        labels:
-          severity: critical
-        annotations:
-          summary: The main thread of a skewed Redis shard is near a full core.
-          description: |-
-            {{- define "text" }}
-              {{- . | reReplaceAll "[\\pC\\p{Zl}\\p{Zp}]" "?" | reReplaceAll "<" "\\x3c" | reReplaceAll ">" "\\x3e" | reReplaceAll "`" "\\x60" }}
-            {{- end }}
-            {{- $cluster := printf "job=%q, namespace=%q, cluster=%q, redis_cluster=%q" $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
-            {{- $label := $labels.shard }}
-            {{- range query (printf `topk(1, shard:redis_skew:over{%s, alert="RedisSkewShardSaturated"}) and on (alert) shard:redis_skew:carried{%[1]s, shard=%q}` $cluster $label) }}
-              {{- $label = .Labels.shard }}Slots moved, and the skew goes on.{{ " " }}
-            {{- end }}
-            {{- $shard := printf "%s, shard=%q" $cluster $label }}
-            {{- $now := query (printf `topk(1, redis_skew_ratio{%s, resource="cpu"})` $shard) }}
-            {{- $node := "" }}
-            {{- $told := "" }}
-            {{- $key := "" }}
-            {{- range $now }}
-              {{- $node = .Labels.redis_node }}
-            {{- end }}
-            {{- "" }}Shard {{ $label }}{{ with $node }} on {{ template "text" . }}{{ end }} of cluster {{ template "text" $labels.redis_cluster }}
-            {{- "" }} reached {{ humanizePercentage $value }} of a core on its main thread.
-            {{- if $now }}
-              {{- "" }} It
-              {{- with $now }}
-                {{- "" }} uses {{ . | first | value | printf "%.2f" }} times the CPU of its peers
-                {{- range query (printf `topk(1, redis_skew_shard_cpu_cores{%[1]s} and redis_skew_cpu_excess_cores{%[1]s})` $shard) }} ({{ printf "%.2f" .Value }} cores
-                {{- end }}
-                {{- range query (printf `topk(1, redis_skew_shard_cpu_cores{%[1]s} and redis_skew_cpu_excess_cores{%[1]s}) - redis_skew_cpu_excess_cores{%[1]s}` $shard) }} against {{ printf "%.2f" .Value }} cores)
-                {{- end }}
-              {{- else }}
-                {{- "" }} was last seen at {{ printf "%.2f" $value }} times the CPU of its peers
-              {{- end }}
-              {{- "" }}.
-            {{- end }}
-            {{- if query (printf `shard:redis_skew:easing{%s, alert="RedisSkewShardSaturated"} == 1` $shard) }}
-              {{- "" }} It has eased, and the alert resolves if that lasts.
-            {{- end }}
-            {{- $search := printf `%s, resource="cpu"` $shard }}
-            {{- range query (printf `topk(1, sum by (instance) (redis_skew_cause_share{%[1]s, cause!="unexplained"}))` $search) }}
-              {{- $search = printf "%s, instance=%q" $search .Labels.instance }}
-            {{- end }}
-            {{- range query (printf `sort_desc(topk(3, 100 * max by (cause, culprit) (redis_skew_cause_share{%[1]s, cause!="unexplained"})))` $search) }}
-              {{- $cause := .Labels.cause }}
-              {{- $type := and (eq $cause "big_key") (query (printf `topk(1, redis_skew_big_key_bytes{%s, redis_node=%q, key=%q, key_type!=""})` $cluster $node .Labels.culprit)) }}
-              {{- with $type }}
-                {{- "" }} The {{ template "text" (. | first | label "key_type") }}
-              {{- else }}
-                {{- if eq $cause "big_key" }} The big key
-                {{- else if eq $cause "hash_tag" }} The hash tag
-                {{- else if eq $cause "hot_key" }} The hot key
-                {{- else if eq $cause "expensive_command" }} The expensive command
-                {{- else if eq $cause "uneven_slots" }} The uneven slots
-                {{- else if eq $cause "client_buffers" }} The client buffers
-                {{- end }}
-              {{- end }}
-              {{- with .Labels.culprit }}
-                {{- "" }} `{{ template "text" . }}` explains
-              {{- else }}
-                {{- "" }} explain
-              {{- end }}
-              {{- "" }} {{ printf "%.0f" .Value }}% of the excess.
-              {{- if and (eq $told "") (eq $cause "big_key") (match `^[\w:.{}/=#+,-]+$` .Labels.culprit) }}
-                {{- $key = .Labels.culprit }}
-              {{- end }}
-              {{- if not (match $cause $told) }}
-                {{- if eq $cause "big_key" }} Split it, since more shards will not help.
-                {{- else if eq $cause "hash_tag" }} Drop the braces or vary what is inside them, since one tag always lives on one shard.
-                {{- else if eq $cause "hot_key" }} Cache it in the client, read it from replicas, or copy it under several names.
-                {{- else if eq $cause "expensive_command" }} Make the requests smaller or rarer, such as HSCAN in place of HGETALL.
-                {{- else if eq $cause "uneven_slots" }} Rebalance off-peak: `redis-skew-exporter plan` lists the moves.
-                {{- else if eq $cause "client_buffers" }} Find the slow reader by its omem in CLIENT LIST, and set output buffer limits.
-                {{- end }}
-              {{- end }}
-              {{- $told = print $told $cause }}
-            {{- end }}
-            {{- range query (printf `100 * min(redis_skew_cause_share{%[1]s, cause="unexplained"}) >= 1` $search) }}
-              {{- "" }} {{ printf "%.0f" .Value }}% of the excess is unexplained.
-              {{- if not (or $told (query (printf `redis_skew_search_progress_ratio{%s, state="limited"}` $search))) }}
-                {{- "" }} No single key, tag or command stands out; `redis-skew-exporter keys` shows what the shard holds.
-              {{- end }}
-            {{- end }}
-            {{- range query (printf `100 * max(redis_skew_search_progress_ratio{%s, state="searching"})` $search) }}
-              {{- "" }} Still looking for {{ if $told }}more causes{{ else }}the cause{{ end }}: {{ printf "%.0f" .Value }}% done.
-            {{- end }}
-            {{- if query (printf `redis_skew_search_progress_ratio{%s, state="limited"}` $search) }}
-              {{- "" }} The search was limited, since a probe is not permitted or not safe on this node.
-            {{- end }}
-            {{- if match `^[\w.:\[\]-]+:\d+$` $node }}
-              {{- if $key }}
-                {{- "" }} Confirm with: `redis-cli -u 'redis://{{ $node }}' MEMORY USAGE '{{ $key }}'`
-              {{- else }}
-                {{- "" }} Confirm with: `redis-skew-exporter diagnose 'redis://{{ $node }}'`
-              {{- end }}
-            {{- else }}
-              {{- "" }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.
-            {{- end }}
-          runbook_url: alerts/runbooks/RedisSkewShardSaturated.md
-      - alert: RedisSkewBlind
-        expr: |-
-          (
-            group by (job, namespace, cluster, redis_cluster) (
-              redis_skew_cluster_up
-              or (last_over_time(redis_skew_cluster_up[1h]) unless on (job, namespace, cluster, instance) redis_skew_build_info)
-              or (ALERTS{alertname="RedisSkewBlind", alertstate="firing", redis_cluster!=""} and on (job, namespace, cluster) up == 0)
-            )
-            unless on (job, namespace, cluster, redis_cluster) cluster:redis_skew:answering
-          )
-          or on (job, namespace, cluster) max by (job, namespace, cluster) (up{job=~".*redis.skew.*"}) == 0
-        for: 5m
-        labels:
-          severity: warning
-        annotations:
-          summary: The skew exporter, a Redis cluster or one of its primaries gives no data.
-          description: |-
-            {{- define "text" }}
-              {{- . | reReplaceAll "[\\pC\\p{Zl}\\p{Zp}]" "?" | reReplaceAll "<" "\\x3c" | reReplaceAll ">" "\\x3e" | reReplaceAll "`" "\\x60" }}
-            {{- end }}
-            {{- $cluster := printf "job=%q, namespace=%q, cluster=%q, redis_cluster=%q" $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
-            {{- if $labels.redis_cluster }}
-              {{- "" }}Skew in cluster {{ template "text" $labels.redis_cluster }} may go unnoticed, since data is missing.
-              {{- range query (printf `max(redis_skew_cluster_up{%s})` $cluster) }}
-                {{- if eq .Value 0.0 }}
-                  {{- "" }} The exporter cannot read the cluster; the exporter's log gives the cause and the fix.
-                {{- else }}
-                  {{- with query (printf `node:redis_skew:silent_primary{%s}` $cluster) }}
-                    {{- "" }} Primaries that do not answer: {{ len . }}
-                    {{- range $index, $primary := sortByLabel "redis_node" . }}
-                      {{- if lt $index 3 }}
-                        {{- "" }}{{ if $index }}, {{ else }} ({{ end }}{{ template "text" .Labels.redis_node }}
-                      {{- end }}
-                    {{- end }}
-                    {{- "" }}{{ if gt (len .) 3 }} and more{{ end }}).
-                  {{- end }}
-                {{- end }}
-              {{- end }}
-              {{- if query (printf `absent(redis_skew_cluster_up{%s})` $cluster) }}
-                {{- "" }} No exporter of job {{ $labels.job }} reports it any more; see the Targets page of Prometheus.
-              {{- end }}
-            {{- else }}
-              {{- "" }}Prometheus cannot scrape any exporter of job {{ $labels.job }}; its Targets page says why.
-            {{- end }}
-          runbook_url: alerts/runbooks/RedisSkewBlind.md
+- name: redis-skew
+  interval: 15s
+  rules:
+  - record: node:redis_skew:silent_primary
+    expr: |-
+      max by (job, namespace, cluster, redis_cluster, redis_node) (redis_skew_node_up) == 0
+      unless on (job, namespace, cluster, redis_cluster, redis_node) (redis_skew_node_info{role="replica"} or redis_skew_node_info{shard=""})
+  - record: cluster:redis_skew:answering
+    expr: max by (job, namespace, cluster, redis_cluster) (redis_skew_cluster_up) == 1 unless ignoring (redis_node) node:redis_skew:silent_primary
+  - record: shard:redis_skew:over
+    labels:
+      alert: RedisSkewMemory
+    expr: |-
+      max by (job, namespace, cluster, redis_cluster, shard) (
+        redis_skew_ratio{resource="memory"} > 1.2
+        and ignoring (resource) redis_skew_memory_excess_bytes > 67108864
+      )
+  - record: shard:redis_skew:over
+    labels:
+      alert: RedisSkewCPU
+    expr: |-
+      max by (job, namespace, cluster, redis_cluster, shard) (
+        redis_skew_ratio{resource="cpu"} > 1.2
+        and ignoring (resource) redis_skew_cpu_excess_cores > 0.05
+      )
+  - record: shard:redis_skew:over
+    labels:
+      alert: RedisSkewBandwidth
+    expr: |-
+      max by (job, namespace, cluster, redis_cluster, shard) (
+        redis_skew_ratio{resource="bandwidth"} > 1.2
+        and ignoring (resource) redis_skew_bandwidth_excess_bytes_per_second > 1048576
+      )
+  - record: shard:redis_skew:over
+    labels:
+      alert: RedisSkewCrowded
+    expr: |-
+      max by (job, namespace, cluster, redis_cluster, shard) (
+        redis_skew_shard_crowding_ratio > 1.2
+      )
+  - record: shard:redis_skew:tight
+    expr: group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_shard_fullness_ratio >= 0.9 or redis_skew_shard_fullness_ratio and ignoring (shard, resource) (redis_skew_ratio{resource="evictions"} > 0 or rate(redis_skew_node_oom_errors_total[3m]) > 0))
+  - record: shard:redis_skew:cornered
+    expr: shard:redis_skew:tight and ignoring (shard) 2 * count without (shard) (shard:redis_skew:tight) - 1 <= count without (shard) (group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"}))
+  - record: shard:redis_skew:over
+    labels:
+      alert: RedisSkewShardFull
+    expr: |-
+      max by (job, namespace, cluster, redis_cluster, shard) (
+        (redis_skew_shard_fullness_ratio >= 0.95 or redis_skew_shard_fullness_ratio and ignoring (shard, resource) (redis_skew_ratio{resource="evictions"} > 0 or rate(redis_skew_node_oom_errors_total[3m]) > 0))
+        and on (job, namespace, cluster, redis_cluster, shard) shard:redis_skew:cornered
+      )
+  - record: shard:redis_skew:over
+    labels:
+      alert: RedisSkewShardSaturated
+    expr: |-
+      max by (job, namespace, cluster, redis_cluster, shard) (
+        redis_skew_shard_cpu_cores >= 0.9
+        and ignoring (resource) redis_skew_ratio{resource="cpu"} > 1.2
+        and ignoring (resource) redis_skew_cpu_excess_cores > 0.05
+      )
+  - record: shard:redis_skew:since
+    expr: min by (job, namespace, cluster, redis_cluster, shard, alert) (label_replace(ALERTS_FOR_STATE{alertname=~"RedisSkew.+", shard!=""}, "alert", "$1", "alertname", "(.+)"))
+  - record: shard:redis_skew:renamed
+    expr: |-
+      group without (alert) (shard:redis_skew:since) and ignoring (shard) cluster:redis_skew:answering
+      unless on (job, namespace, cluster, redis_cluster, shard) (redis_skew_node_info{role="primary"} or redis_skew_ratio)
+  - record: shard:redis_skew:moved
+    expr: |-
+      shard:redis_skew:moved and shard:redis_skew:since
+      or (time() + 0 * shard:redis_skew:since) and ignoring (alert) (shard:redis_skew:renamed or shard:redis_skew:since and on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1)
+  - record: shard:redis_skew:carried
+    expr: |-
+      max without (shard) (shard:redis_skew:over) + ignoring (shard) group_right ()
+      0 * (shard:redis_skew:moved < ignoring (shard) group_left () max without (shard) (shard:redis_skew:since and shard:redis_skew:over or shard:redis_skew:over + Inf))
+      unless shard:redis_skew:over
+  - record: shard:redis_skew:waning
+    expr: (shard:redis_skew:warning or shard:redis_skew:critical) unless shard:redis_skew:over unless shard:redis_skew:carried
+  - record: shard:redis_skew:easing
+    labels:
+      alert: RedisSkewMemory
+    expr: |-
+      min by (job, namespace, cluster, redis_cluster, shard) (
+        0 * (redis_skew_ratio{resource="memory"} > 1.1
+        and ignoring (resource) redis_skew_memory_excess_bytes > 33554432)
+        or 1 + 0 * (redis_skew_ratio{resource="memory"} or redis_skew_shard_refilling)
+      ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewMemory"}
+  - record: shard:redis_skew:easing
+    labels:
+      alert: RedisSkewCPU
+    expr: |-
+      min by (job, namespace, cluster, redis_cluster, shard) (
+        0 * (redis_skew_ratio{resource="cpu"} > 1.1
+        and ignoring (resource) redis_skew_cpu_excess_cores > 0.025)
+        or 1 + 0 * (redis_skew_ratio{resource="cpu"})
+      ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewCPU"}
+  - record: shard:redis_skew:easing
+    labels:
+      alert: RedisSkewBandwidth
+    expr: |-
+      min by (job, namespace, cluster, redis_cluster, shard) (
+        0 * (redis_skew_ratio{resource="bandwidth"} > 1.1
+        and ignoring (resource) redis_skew_bandwidth_excess_bytes_per_second > 524288)
+        or 1 + 0 * (redis_skew_ratio{resource="bandwidth"})
+      ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewBandwidth"}
+  - record: shard:redis_skew:easing
+    labels:
+      alert: RedisSkewCrowded
+    expr: |-
+      min by (job, namespace, cluster, redis_cluster, shard) (
+        0 * (redis_skew_shard_crowding_ratio > 1.1)
+        or 1 + 0 * (redis_skew_ratio{resource="memory"} or redis_skew_shard_refilling)
+      ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewCrowded"}
+  - record: shard:redis_skew:easing
+    labels:
+      alert: RedisSkewShardFull
+    expr: |-
+      min by (job, namespace, cluster, redis_cluster, shard) (
+        0 * (shard:redis_skew:cornered)
+        or 1 + 0 * (redis_skew_ratio{resource="memory"} or redis_skew_shard_refilling)
+      ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewShardFull"}
+  - record: shard:redis_skew:easing
+    labels:
+      alert: RedisSkewShardSaturated
+    expr: |-
+      min by (job, namespace, cluster, redis_cluster, shard) (
+        0 * (redis_skew_shard_cpu_cores >= 0.8
+        and ignoring (resource) redis_skew_ratio{resource="cpu"} > 1.1
+        and ignoring (resource) redis_skew_cpu_excess_cores > 0.025)
+        or 1 + 0 * (redis_skew_ratio{resource="cpu"})
+      ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewShardSaturated"}
+  - record: shard:redis_skew:warning
+    expr: |-
+      (shard:redis_skew:carried or last_over_time(shard:redis_skew:over[1h]) or last_over_time(shard:redis_skew:carried[1h]))
+      and (
+        shard:redis_skew:over{alert=~"RedisSkew(Memory|CPU|Bandwidth|Crowded)"} and count_over_time((shard:redis_skew:over unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1)[20m:15s]) >= 60
+        or shard:redis_skew:warning
+          unless sum_over_time(shard:redis_skew:easing[10m:15s]) >= 28
+          unless count_over_time(shard:redis_skew:easing[1h:15s]) >= 220
+          unless (shard:redis_skew:warning and ignoring (alert) (shard:redis_skew:renamed and shard:redis_skew:renamed offset 1m) unless last_over_time(shard:redis_skew:carried[7m]))
+      )
+  - record: shard:redis_skew:critical
+    expr: |-
+      (shard:redis_skew:carried or last_over_time(shard:redis_skew:over[20m]) or last_over_time(shard:redis_skew:carried[20m]))
+      and (
+        shard:redis_skew:over{alert=~"RedisSkew(ShardFull|ShardSaturated)"} and (
+          count_over_time(shard:redis_skew:over[6m40s:5s]) >= 60
+          or shard:redis_skew:over and ignoring (shard) count_over_time(group without (shard) (shard:redis_skew:over)[6m40s:5s]) >= 60
+            and on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1 unless ignoring (shard) shard:redis_skew:critical
+        )
+        or shard:redis_skew:critical
+          unless sum_over_time(shard:redis_skew:easing[3m20s:5s]) >= 28
+          unless count_over_time(shard:redis_skew:easing[20m:5s]) >= 220
+          unless (shard:redis_skew:critical and ignoring (alert) (shard:redis_skew:renamed and shard:redis_skew:renamed offset 1m) unless last_over_time(shard:redis_skew:carried[2m20s]))
+      )
+  - record: shard:redis_skew:search
+    expr: |-
+      redis_skew_search_progress_ratio and ignoring (state) topk by (job, namespace, cluster, redis_cluster, shard, resource)
+      (1, sum without (cause, culprit, state) (redis_skew_cause_share{cause!="unexplained"} or redis_skew_search_progress_ratio / 1000))
+  - record: shard:redis_skew:cause
+    expr: |-
+      label_replace((redis_skew_cause_share and ignoring (cause, culprit, state) shard:redis_skew:search)
+      * on (job, namespace, cluster, redis_cluster, shard, resource, instance, cause, culprit) group_left (claim, advice, confirm)
+      topk by (job, namespace, cluster, redis_cluster, shard, resource, instance, cause, culprit) (1, redis_skew_cause_info),
+      "text", "$1 <%> of the excess.", "claim", "(.+)")
+  - record: shard:redis_skew:text
+    labels:
+      place: '1'
+      text: It has eased, and the alert resolves if that lasts.
+    expr: shard:redis_skew:easing == 1
+  - record: shard:redis_skew:text
+    labels:
+      place: '2'
+    expr: |-
+      topk by (job, namespace, cluster, redis_cluster, shard, resource) (3,
+      label_join(topk by (job, namespace, cluster, redis_cluster, shard, resource, advice) (1, shard:redis_skew:cause{claim!=""}), "text", " ", "text", "advice") or ignoring (text) shard:redis_skew:cause{claim!=""})
+  - record: shard:redis_skew:text
+    labels:
+      place: '3'
+    expr: |-
+      label_replace(label_replace(shard:redis_skew:cause{claim=""} >= 0.01,
+      "text", "<%> of the excess is unexplained.", "cause", "(.+)"),
+      "text", "<%> of the excess is unexplained. $1", "advice", "(.+)")
+  - record: shard:redis_skew:text
+    labels:
+      place: '4'
+    expr: |-
+      label_replace(shard:redis_skew:search{state="searching"} and on (job, namespace, cluster, redis_cluster, shard, resource) shard:redis_skew:cause{claim!=""},
+      "text", "Still looking for more causes: <%> done.", "state", "(.+)")
+      or ignoring (text)
+      label_replace(label_replace(label_replace(shard:redis_skew:search{state!="finished"},
+      "text", "Still looking for the cause: <%> done.", "state", "searching"),
+      "text", "The search was limited, since a probe is not permitted or not safe on this node.", "state", "limited"),
+      "text", "The search failed on a fault in the exporter, which its log shows.", "state", "failed")
+  - record: shard:redis_skew:text
+    labels:
+      place: '5'
+    expr: |-
+      label_replace(shard:redis_skew:cause{confirm!=""} and topk by (job, namespace, cluster, redis_cluster, shard, resource) (1, shard:redis_skew:cause{claim!=""}),
+      "text", "$1", "confirm", "(.+)")
+      or on (job, namespace, cluster, redis_cluster, shard, resource)
+      label_replace(topk by (job, namespace, cluster, redis_cluster, shard, resource) (1, redis_skew_ratio{redis_node=~`[\w.:\[\]-]+:\d+`} and on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over or shard:redis_skew:waning)),
+      "text", "Confirm with: `redis-skew-exporter diagnose 'redis://$1'`", "redis_node", "(.+)")
+      or on (job, namespace, cluster, redis_cluster, shard) label_replace(shard:redis_skew:over or shard:redis_skew:waning,
+      "text", "Confirm with `redis-skew-exporter diagnose` and the address of the cluster.", "alert", "(.+)")
+  - alert: RedisSkewMemory
+    expr: max without (alert) (shard:redis_skew:warning{alert="RedisSkewMemory"})
+    labels:
+      severity: warning
+    annotations:
+      summary: A Redis shard keeps using more memory than its peers.
+      description: |-
+        {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"memory|", alert=~"RedisSkewMemory|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
+        {{- $shard := $labels.shard }}{{ range query (printf `topk(1, shard:redis_skew:over{%s}) and on () shard:redis_skew:carried{%[1]s, shard=%q}` $in $shard) }}{{ $shard = .Labels.shard }}Slots moved, and the skew goes on. {{ end }}
+        {{- $of := printf "%s, shard=%q" $in $shard }}{{ $now := query (printf `topk(1, redis_skew_ratio{%s})` $of) }}
+        {{- range $now }}{{ $shard = print $shard " on " .Labels.redis_node }}{{ end }}
+        {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }}
+        {{- range $now }} holds {{ printf "%.2f" .Value }} times the memory of its peers
+        {{- range query (printf `max(redis_skew_shard_memory_bytes{%s})` $of) }} ({{ humanize1024 .Value }}B
+        {{- range query (printf `%f - max(redis_skew_memory_excess_bytes{%s})` .Value $of) }} against {{ humanize1024 .Value }}B{{ end }}){{ end }}.
+        {{- else }} was last seen at {{ printf "%.2f" $value }} times the memory of its peers.{{ end }}
+        {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }} {{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text }}
+        {{- else }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.{{ end }}
+      runbook_url: alerts/runbooks/RedisSkewMemory.md
+  - alert: RedisSkewCPU
+    expr: max without (alert) (shard:redis_skew:warning{alert="RedisSkewCPU"})
+    labels:
+      severity: warning
+    annotations:
+      summary: A Redis shard keeps using more CPU than its peers.
+      description: |-
+        {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"cpu|", alert=~"RedisSkewCPU|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
+        {{- $shard := $labels.shard }}{{ range query (printf `topk(1, shard:redis_skew:over{%s}) and on () shard:redis_skew:carried{%[1]s, shard=%q}` $in $shard) }}{{ $shard = .Labels.shard }}Slots moved, and the skew goes on. {{ end }}
+        {{- $of := printf "%s, shard=%q" $in $shard }}{{ $now := query (printf `topk(1, redis_skew_ratio{%s})` $of) }}
+        {{- range $now }}{{ $shard = print $shard " on " .Labels.redis_node }}{{ end }}
+        {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }}
+        {{- range $now }} uses {{ printf "%.2f" .Value }} times the CPU of its peers
+        {{- range query (printf `max(redis_skew_shard_cpu_cores{%s})` $of) }} ({{ printf "%.2f" .Value }} cores
+        {{- range query (printf `%f - max(redis_skew_cpu_excess_cores{%s})` .Value $of) }} against {{ printf "%.2f" .Value }} cores{{ end }}){{ end }}.
+        {{- else }} was last seen at {{ printf "%.2f" $value }} times the CPU of its peers.{{ end }}
+        {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }} {{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text }}
+        {{- else }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.{{ end }}
+      runbook_url: alerts/runbooks/RedisSkewCPU.md
+  - alert: RedisSkewBandwidth
+    expr: max without (alert) (shard:redis_skew:warning{alert="RedisSkewBandwidth"})
+    labels:
+      severity: warning
+    annotations:
+      summary: A Redis shard keeps using more bandwidth than its peers.
+      description: |-
+        {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"bandwidth|", alert=~"RedisSkewBandwidth|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
+        {{- $shard := $labels.shard }}{{ range query (printf `topk(1, shard:redis_skew:over{%s}) and on () shard:redis_skew:carried{%[1]s, shard=%q}` $in $shard) }}{{ $shard = .Labels.shard }}Slots moved, and the skew goes on. {{ end }}
+        {{- $of := printf "%s, shard=%q" $in $shard }}{{ $now := query (printf `topk(1, redis_skew_ratio{%s})` $of) }}
+        {{- range $now }}{{ $shard = print $shard " on " .Labels.redis_node }}{{ end }}
+        {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }}
+        {{- range $now }} uses {{ printf "%.2f" .Value }} times the bandwidth of its peers
+        {{- range query (printf `max(redis_skew_shard_bandwidth_bytes_per_second{%s})` $of) }} ({{ humanize1024 .Value }}B/s
+        {{- range query (printf `%f - max(redis_skew_bandwidth_excess_bytes_per_second{%s})` .Value $of) }} against {{ humanize1024 .Value }}B/s{{ end }}){{ end }}.
+        {{- else }} was last seen at {{ printf "%.2f" $value }} times the bandwidth of its peers.{{ end }}
+        {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }} {{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text }}
+        {{- else }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.{{ end }}
+      runbook_url: alerts/runbooks/RedisSkewBandwidth.md
+  - alert: RedisSkewCrowded
+    expr: max without (alert) (shard:redis_skew:warning{alert="RedisSkewCrowded"})
+    labels:
+      severity: warning
+    annotations:
+      summary: In a full Redis cache, one shard keeps fewer keys or evicts more than its peers.
+      description: |-
+        {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"memory|", alert=~"RedisSkewCrowded|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
+        {{- $shard := $labels.shard }}{{ range query (printf `topk(1, shard:redis_skew:over{%s}) and on () shard:redis_skew:carried{%[1]s, shard=%q}` $in $shard) }}{{ $shard = .Labels.shard }}Slots moved, and the skew goes on. {{ end }}
+        {{- $of := printf "%s, shard=%q" $in $shard }}{{ $now := query (printf `topk(1, redis_skew_ratio{%s})` $of) }}
+        {{- range $now }}{{ $shard = print $shard " on " .Labels.redis_node }}{{ end }}
+        {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }} is {{ printf "%.2f" $value }} times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more.
+        {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }} {{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text }}
+        {{- else }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.{{ end }}
+      runbook_url: alerts/runbooks/RedisSkewCrowded.md
+  - alert: RedisSkewShardFull
+    expr: max without (alert) (shard:redis_skew:critical{alert="RedisSkewShardFull"})
+    labels:
+      severity: critical
+    annotations:
+      summary: A Redis shard is out of memory while its peers have room.
+      description: |-
+        {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"memory|", alert=~"RedisSkewShardFull|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
+        {{- $shard := $labels.shard }}{{ range query (printf `topk(1, shard:redis_skew:over{%s}) and on () shard:redis_skew:carried{%[1]s, shard=%q}` $in $shard) }}{{ $shard = .Labels.shard }}Slots moved, and the skew goes on. {{ end }}
+        {{- $of := printf "%s, shard=%q" $in $shard }}{{ $now := query (printf `topk(1, redis_skew_ratio{%s})` $of) }}
+        {{- range $now }}{{ $shard = print $shard " on " .Labels.redis_node }}{{ end }}
+        {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }} reached {{ humanizePercentage $value }} of its maxmemory while its peers have room.
+        {{- range $now }} It holds {{ printf "%.2f" .Value }} times the memory of its peers
+        {{- range query (printf `max(redis_skew_shard_memory_bytes{%s})` $of) }} ({{ humanize1024 .Value }}B
+        {{- range query (printf `%f - max(redis_skew_memory_excess_bytes{%s})` .Value $of) }} against {{ humanize1024 .Value }}B{{ end }}){{ end }}.{{ end }}
+        {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }} {{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text }}
+        {{- else }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.{{ end }}
+      runbook_url: alerts/runbooks/RedisSkewShardFull.md
+  - alert: RedisSkewShardSaturated
+    expr: max without (alert) (shard:redis_skew:critical{alert="RedisSkewShardSaturated"})
+    labels:
+      severity: critical
+    annotations:
+      summary: The main thread of a skewed Redis shard is near a full core.
+      description: |-
+        {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"cpu|", alert=~"RedisSkewShardSaturated|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
+        {{- $shard := $labels.shard }}{{ range query (printf `topk(1, shard:redis_skew:over{%s}) and on () shard:redis_skew:carried{%[1]s, shard=%q}` $in $shard) }}{{ $shard = .Labels.shard }}Slots moved, and the skew goes on. {{ end }}
+        {{- $of := printf "%s, shard=%q" $in $shard }}{{ $now := query (printf `topk(1, redis_skew_ratio{%s})` $of) }}
+        {{- range $now }}{{ $shard = print $shard " on " .Labels.redis_node }}{{ end }}
+        {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }} reached {{ humanizePercentage $value }} of a core on its main thread.
+        {{- range $now }} It uses {{ printf "%.2f" .Value }} times the CPU of its peers
+        {{- range query (printf `max(redis_skew_shard_cpu_cores{%s})` $of) }} ({{ printf "%.2f" .Value }} cores
+        {{- range query (printf `%f - max(redis_skew_cpu_excess_cores{%s})` .Value $of) }} against {{ printf "%.2f" .Value }} cores{{ end }}){{ end }}.{{ end }}
+        {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }} {{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text }}
+        {{- else }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.{{ end }}
+      runbook_url: alerts/runbooks/RedisSkewShardSaturated.md
+  - alert: RedisSkewBlind
+    expr: |-
+      group by (job, namespace, cluster, redis_cluster) (
+        redis_skew_cluster_up
+        or (last_over_time(redis_skew_cluster_up[1h]) unless on (job, namespace, cluster, instance) redis_skew_build_info)
+        or (ALERTS{alertname="RedisSkewBlind", alertstate="firing", redis_cluster!=""} and on (job, namespace, cluster) up == 0)
+      ) unless cluster:redis_skew:answering
+      or on (job, namespace, cluster) max by (job, namespace, cluster) (up{job=~".*redis.skew.*"}) == 0
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: The skew exporter, a Redis cluster or one of its primaries gives no data.
+      description: |-
+        {{- define "text" }}{{ . | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }}{{ end }}
+        {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
+        {{- if $labels.redis_cluster }}Skew in cluster {{ template "text" $labels.redis_cluster }} may go unnoticed, since data is missing.
+          {{- if query (printf `max(redis_skew_cluster_up{%s}) == 0` $in) }} The exporter cannot read the cluster; the exporter's log gives the cause and the fix.
+          {{- else if query (printf `absent(redis_skew_cluster_up{%s})` $in) }} No exporter of job {{ $labels.job }} reports it any more; see the Targets page of Prometheus.
+          {{- else }}{{ with query (printf `node:redis_skew:silent_primary{%s}` $in) }} Primaries that do not answer: {{ len . }} (
+            {{- range $index, $_ := sortByLabel "redis_node" . }}{{ if lt $index 3 }}{{ if $index }}, {{ end }}{{ template "text" .Labels.redis_node }}{{ end }}{{ end }}
+            {{- if gt (len .) 3 }} and more{{ end }}).
+          {{- end }}{{ end }}
+        {{- else }}Prometheus cannot scrape any exporter of job {{ $labels.job }}; its Targets page says why.{{ end }}
+      runbook_url: alerts/runbooks/RedisSkewBlind.md

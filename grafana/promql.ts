@@ -84,6 +84,8 @@ export function clusterState(select: Select, resource?: SkewResource): string {
 /** The `cause` of rows that stand in for a cause, so that an empty table can only mean that nothing is skewed. */
 export const NO_CAUSE_YET = 'no_cause_yet';
 export const NO_DATA = 'no_data';
+/** The `remedy` of what a failed search left unexplained. */
+export const SEARCH_FAILED = 'search_failed';
 
 /** Exporters search on their own, so the causes come from the one that has got furthest. */
 export function causes(select: Select, resource?: SkewResource): string {
@@ -91,14 +93,18 @@ export function causes(select: Select, resource?: SkewResource): string {
   const furthest = `topk by (${finding}) (1, ${searches(select, resource)})`;
   const standIn = (series: string, cause: string): string =>
     `label_replace(${series} * NaN, "cause", "${cause}", "", "")`;
-  return lines(
-    `label_replace(max by (${finding}, cause, culprit, state) (`,
+  const rows = lines(
+    `max by (${finding}, cause, culprit, state) (`,
     `  ${select('redis_skew_cause_share', ...only(resource))}`,
     `  * on (job, instance, ${finding}) group_left (state) (${furthest} * 0 + 1)`,
     `  or on (${finding}) ${standIn(furthest, NO_CAUSE_YET)}`,
     `  or ${standIn(`absent(${select('redis_skew_cluster_up')} == 1)`, NO_DATA)}`,
-    '), "remedy", "$1", "cause", "(.*)")',
+    ')',
   );
+  // The remedy goes by the cause, except for what a failed search has left open.
+  const failed = `"remedy", "${SEARCH_FAILED}", "remedy", "(unexplained|${NO_CAUSE_YET}) failed"`;
+  const withState = `label_join(${rows}, "remedy", " ", "cause", "state")`;
+  return `label_replace(label_replace(${withState}, ${failed}), "remedy", "$1", "remedy", "(.*) .*")`;
 }
 
 /** An alert about a missing exporter names no Redis cluster, so the empty value matches too. */

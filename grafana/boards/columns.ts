@@ -1,8 +1,9 @@
 // Table columns that several dashboards share.
 import { DEFAULT_LIMITS, FULL } from '../../src/model/limits.js';
 import { ADVICE } from '../../src/output/advice.js';
+import { SEARCH_ENDS } from '../../src/output/sentences.js';
 import { QUIET, thresholds, valueMapping } from '../panels.js';
-import { NO_CAUSE_YET, NO_DATA, type State, STATES } from '../promql.js';
+import { NO_CAUSE_YET, NO_DATA, SEARCH_FAILED, type State, STATES } from '../promql.js';
 import type { Column, Look } from '../table.js';
 
 const STATE_COLOURS: Record<State, string> = {
@@ -58,6 +59,7 @@ const REMEDIES = texts({
   // This row also stands beside a culprit that explains most of the excess.
   unexplained: 'If this share stays large, redis-skew-exporter keys shows what the shard holds.',
   [NO_CAUSE_YET]: 'Wait for the search to end.',
+  [SEARCH_FAILED]: SEARCH_ENDS.failed,
   [NO_DATA]: 'Check that the exporter runs and reaches the cluster.',
 });
 
@@ -89,5 +91,6 @@ export const CAUSES_TEXT = {
   title: 'Causes',
   description:
     'Why each skewed shard is off. The share is how much of its excess over the other shards the cause explains. ' +
-    'While the search is "searching", more may come; "limited" means that a probe was not permitted or not safe.',
+    'While the search is "searching", more may come; "limited" means that a probe was not permitted or not safe, ' +
+    'and "failed" that the exporter met a fault of its own, which its log shows.',
 };

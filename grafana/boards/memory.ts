@@ -11,9 +11,6 @@ const KEYS = viaNodes('primary', ofCluster('redis_skew_node_keys'));
 
 const top = leadingRows({
   resource: 'memory',
-  noun: 'memory',
-  excess: 'redis_skew_memory_excess_bytes',
-  unit: 'bytes',
   shardColumns: [
     { heading: 'Used', expr: USED, look: BYTES },
     { heading: 'Keys', expr: KEYS, look: COUNT },

@@ -1,6 +1,6 @@
 // The top of the memory, CPU and bandwidth dashboards: which shard, by how much, since when and why.
 import { BigValueColorMode } from '@grafana/grafana-foundation-sdk/common';
-import type { SkewResource } from '../../src/model/resources.js';
+import { RESOURCES, type SkewResource } from '../../src/model/resources.js';
 import type { MetricName } from '../../src/output/metrics/catalogue.js';
 import type { Row } from '../board.js';
 import { type Panel, type PanelText, ratioGraph, stat, thresholds, type Unit } from '../panels.js';
@@ -20,16 +20,16 @@ import { causeColumns, CAUSES_TEXT, RATIO_BAR, SHARD, STATE_MAPPING } from './co
 
 export interface ResourceSpec {
   resource: SkewResource;
-  /** As written in a sentence. */
-  noun: string;
-  excess: MetricName;
-  unit: Unit;
   /** What the table of shards has after the ratio, and how to read that. */
   shardColumns: Column[];
   shardHint: string;
 }
 
-function summary({ resource, noun, excess, unit }: ResourceSpec): Panel[] {
+const GRAFANA_UNITS = { bytes: 'bytes', cores: 'none', bytesPerSecond: 'binBps' } satisfies Record<string, Unit>;
+
+function summary(resource: SkewResource): Panel[] {
+  const { noun, metrics } = RESOURCES[resource];
+  const unit = GRAFANA_UNITS[RESOURCES[resource].unit];
   const state = {
     title: 'State',
     description: `Skewed means that a shard's ${noun} is past both the exporter's threshold and its floor. That is at once: an alert waits until the skew has lasted.`,
@@ -59,13 +59,17 @@ function summary({ resource, noun, excess, unit }: ResourceSpec): Panel[] {
       .decimals(2)
       .thresholds(thresholds('text', 1)),
     // A crowded shard has a note, and no excess worth showing.
-    stat(amount, unit, lines(byShard(ofCluster(excess)), `and on (shard, note) ${worstShard(resource)}`)).decimals(2),
+    stat(
+      amount,
+      unit,
+      lines(byShard(ofCluster(metrics.excess)), `and on (shard, note) ${worstShard(resource)}`),
+    ).decimals(2),
     stat(duration, 's', secondsOverLine(resource)).decimals(1),
   ];
 }
 
-export function leadingRows(spec: ResourceSpec): Row[] {
-  const { resource, noun, shardColumns, shardHint } = spec;
+export function leadingRows({ resource, shardColumns, shardHint }: ResourceSpec): Row[] {
+  const { noun } = RESOURCES[resource];
   const causeTable = table({
     ...CAUSES_TEXT,
     empty: `Nothing is skewed: no shard stands out in ${noun}.`,
@@ -101,7 +105,7 @@ export function leadingRows(spec: ResourceSpec): Row[] {
     sortBy: ['Ratio'],
   });
   return [
-    { height: 4, panels: summary(spec), widths: [5, 9, 5, 5] },
+    { height: 4, panels: summary(resource), widths: [5, 9, 5, 5] },
     { height: 5, panels: [causeTable] },
     { height: 9, panels: [ratios, shards] },
   ];

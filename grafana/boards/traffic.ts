@@ -1,11 +1,12 @@
 // The CPU and bandwidth dashboards. Clients may read from replicas, so a shard's figure is its busiest node's.
+import { RESOURCES } from '../../src/model/resources.js';
 import { board } from '../board.js';
 import { graph } from '../panels.js';
 import { byShard, ofCluster, rate, viaNodes } from '../promql.js';
 import { BYTES_A_SECOND, COMMAND, CORES, COUNT, nameColumn } from './columns.js';
 import { leadingRows, topTable } from './resource.js';
 
-const CORES_USED = byShard(ofCluster('redis_skew_shard_cpu_cores'));
+const CORES_USED = byShard(ofCluster(RESOURCES.cpu.metrics.value));
 const COMMANDS = viaNodes('all', rate('redis_skew_node_commands_total'));
 const BYTES_IN = viaNodes('all', rate('redis_skew_node_network_receive_bytes_total'));
 const BYTES_OUT = viaNodes('all', rate('redis_skew_node_network_transmit_bytes_total'));
@@ -60,9 +61,6 @@ const commands = graph(
 export const CPU = board('cpu', 'Which shard works too hard, and the keys or commands behind it.', [
   ...leadingRows({
     resource: 'cpu',
-    noun: 'CPU',
-    excess: 'redis_skew_cpu_excess_cores',
-    unit: 'none',
     shardColumns: [
       { heading: 'Cores', expr: CORES_USED, look: CORES },
       { heading: 'Commands/s', expr: COMMANDS, look: { ...COUNT, 'custom.width': 120 } },
@@ -114,9 +112,6 @@ export const BANDWIDTH = board(
   [
     ...leadingRows({
       resource: 'bandwidth',
-      noun: 'bandwidth',
-      excess: 'redis_skew_bandwidth_excess_bytes_per_second',
-      unit: 'binBps',
       shardColumns: [
         { heading: 'In', expr: BYTES_IN, look: BYTES_A_SECOND },
         { heading: 'Out', expr: BYTES_OUT, look: BYTES_A_SECOND },

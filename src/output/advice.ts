@@ -3,6 +3,8 @@ import type { CauseName } from '../model/subject.js';
 export interface Advice {
   /** What the cause is called in a sentence. */
   title: string;
+  /** The `remedy` label. It is `inspect` where the evidence does not show how the culprit is used. */
+  remedyName: 'split_key' | 'smaller_requests' | 'move_slots' | 'fix_client' | 'inspect';
   /** The remedy in one sentence, for the alert. */
   remedy: string;
   forNow: string;
@@ -12,6 +14,7 @@ export interface Advice {
 export const ADVICE: Record<CauseName, Advice> = {
   big_key: {
     title: 'big key',
+    remedyName: 'split_key',
     remedy: 'Split it, since more shards will not help.',
     forNow:
       'Use larger nodes, sized for the fullest shard, and send the key fewer requests. More shards do not split a key.',
@@ -19,6 +22,7 @@ export const ADVICE: Record<CauseName, Advice> = {
   },
   hash_tag: {
     title: 'hash tag',
+    remedyName: 'inspect',
     remedy: 'Drop the braces or vary what is inside them, since one tag always lives on one shard.',
     forNow: 'Use larger nodes. More shards do not split a tag.',
     forGood:
@@ -26,6 +30,7 @@ export const ADVICE: Record<CauseName, Advice> = {
   },
   hot_key: {
     title: 'hot key',
+    remedyName: 'inspect',
     remedy: 'Cache it in the client, read it from replicas, or copy it under several names.',
     forNow:
       'Give the node more bandwidth. More shards, added off-peak, help only if the hot keys lie in different slots.',
@@ -33,24 +38,28 @@ export const ADVICE: Record<CauseName, Advice> = {
   },
   expensive_command: {
     title: 'expensive command',
+    remedyName: 'smaller_requests',
     remedy: 'Make the requests smaller or rarer, such as HSCAN in place of HGETALL.',
     forNow: 'Make the requests smaller or rarer, such as with a lower SCAN count.',
     forGood: 'Find the caller in the slow log, then replace the command (HSCAN for HGETALL) or disable it.',
   },
   uneven_slots: {
     title: 'uneven slots',
+    remedyName: 'move_slots',
     remedy: 'Rebalance off-peak: `redis-skew-exporter plan` lists the moves.',
     forNow: 'Rebalance off-peak: `redis-skew-exporter plan` lists the moves.',
     forGood: 'Rebalance whenever shards are added or resized.',
   },
   client_buffers: {
     title: 'client buffers',
+    remedyName: 'fix_client',
     remedy: 'Find the slow reader by its omem in CLIENT LIST, and set output buffer limits.',
     forNow: 'Find the slow reader by its omem in CLIENT LIST, and disconnect it.',
     forGood: 'Set client-output-buffer-limit or maxmemory-clients.',
   },
   unexplained: {
     title: 'unexplained',
+    remedyName: 'inspect',
     remedy: 'No single key, tag or command stands out; `redis-skew-exporter keys` shows what the shard holds.',
     forNow: 'No single key, tag or command stands out. Run `redis-skew-exporter keys` to see what the shard holds.',
     forGood: 'If the excess is spread over many slots, move some of them: `redis-skew-exporter plan` lists which.',

@@ -49,6 +49,18 @@ test('the table of causes is empty only if there is data and no skew', () => {
   expectPanel('Causes', {}, { 'cause="no_data"': 1 }, rowsByCause);
 });
 
+test('a failed search keeps the remedy of its culprit, and points to the log for the rest', () => {
+  const series = {
+    ...UP,
+    [of('a', 'search_progress_ratio', `${FINDING},state="failed"`)]: '1x10',
+    [of('a', 'cause_share', `${FINDING},cause="big_key",culprit="mylist"`)]: '0.4x10',
+    [of('a', 'cause_share', `${FINDING},cause="unexplained"`)]: '0.6x10',
+  };
+  const rows = { 'remedy="big_key",state="failed"': 0.4, 'remedy="search_failed",state="failed"': 0.6 };
+  expectPanel('Causes', series, rows, (expr) => `max by (remedy, state) (${expr})`);
+  expectPanel('Causes', {}, { 'remedy="no_data"': 1 }, (expr) => `count by (remedy) (${expr})`);
+});
+
 test('a join holds while two exporters put a node in different shards', () => {
   const series = {
     [of('a', 'node_keys', 'redis_node="n1"')]: '7x10',

@@ -21,6 +21,10 @@ test('the committed file is what the command prints (else run `npm run generate`
   expect(await runCli(['rules'])).toEqual({ status: 0, stdout: COMMITTED, stderr: '' });
 });
 
+test('the committed file is under 25 KB', () => {
+  expect(Buffer.byteLength(COMMITTED)).toBeLessThan(25_000);
+});
+
 test('the alerts have the names and severities that users rely on', () => {
   expect(Object.fromEntries(alertsOf(COMMITTED).map(({ alert, labels }) => [alert, labels.severity]))).toEqual({
     RedisSkewMemory: 'warning',
@@ -96,7 +100,7 @@ test('any sustain time gives valid queries that wait about that long', () => {
   const waitsThatLong = (sustainMs: number) => {
     const { rules, interval } = buildRuleGroup({ sustainMs, limits: DEFAULT_LIMITS });
     for (const { expr } of rules) expect(() => parser.configure({ strict: true }).parse(expr)).not.toThrow();
-    const { expr } = rules.find((rule) => rule.alert === 'RedisSkewMemory');
+    const { expr } = rules.find((rule) => rule.record === 'shard:redis_skew:warning');
     const [, window, step, count] = /\[(\w+):(\w+)\]\) >= (\d+)/.exec(expr);
     expect((parseDuration(step) * Number(count)) / sustainMs).toBeCloseTo(1, 1);
     expect(parseDuration(window) / sustainMs).toBeCloseTo(4 / 3, 1);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { DEFAULT_LIMITS } from '../../src/model/limits.js';
 import { ADVICE } from '../../src/output/advice.js';
+import { alertWords } from '../../src/output/alert-words.js';
 import { buildRuleGroup } from '../../src/output/rules/build.js';
 import { renderRules } from '../../src/output/rules/render.js';
 import { inputSeries, testRules } from './promtool.js';
@@ -12,18 +13,36 @@ const SUBJECT = 'Shard 5460 on 127.0.0.1:7000 of cluster orders';
 const MEMORY = `${SUBJECT} holds 1.73 times the memory of its peers (1.73GiB against 1GiB).`;
 const DIAGNOSE = "Confirm with: `redis-skew-exporter diagnose 'redis://127.0.0.1:7000'`";
 
-const cause = (name, culprit, share, resource = 'memory'): Sample => [
-  'redis_skew_cause_share',
-  { ...SHARD, resource, cause: name, culprit },
+const KINDS = { big_key: 'key', hot_key: 'key', hash_tag: 'tag', expensive_command: 'command' };
+
+/** `culprit` is the name as the exporter shows it. */
+const cause = (name: string, culprit: string, share: number, type?: string) => ({
+  cause: name,
+  culprit,
   share,
-];
-const search = (state, progress): Sample => [
-  'redis_skew_search_progress_ratio',
-  { ...SHARD, resource: 'memory', state },
-  progress,
-];
-const list = (key): Sample => ['redis_skew_big_key_bytes', { redis_node: SHARD.redis_node, key, key_type: 'list' }, 1];
-const skewWith = (...samples: Sample[]) => [...memorySkew(1.73), ...samples];
+  subject: KINDS[name] && { kind: KINDS[name], facts: type && { type } },
+});
+
+/** The series of one finding, with the words that the exporter makes for it. */
+function found(
+  causes: ReturnType<typeof cause>[],
+  { resource = 'memory', state = 'finished', progress = 1, node = SHARD.redis_node } = {},
+): Sample[] {
+  const finding = { node, causes, search: { state } };
+  const labels = { ...SHARD, redis_node: node, resource };
+  return [
+    ['redis_skew_search_progress_ratio', { ...labels, state }, progress],
+    ...causes.flatMap((one): Sample[] => {
+      const own = { ...labels, cause: one.cause, culprit: one.culprit };
+      return [
+        ['redis_skew_cause_share', own, one.share],
+        ['redis_skew_cause_info', { ...own, ...alertWords(one, one.culprit, finding) }, 1],
+      ];
+    }),
+  ];
+}
+const UNEXPLAINED = cause('unexplained', '', 1);
+const skewWith = (...finding: Parameters<typeof found>) => [...memorySkew(1.73), ...found(...finding)];
 
 interface Row {
   samples: Sample[];
@@ -41,47 +60,71 @@ const UNNOTICED = 'Skew in cluster orders may go unnoticed, since data is missin
 
 const ROWS: Record<string, Row> = {
   'the reference case, seen by two exporters': {
-    samples: ['a', 'b'].flatMap((instance) =>
-      from(instance, skewWith(cause('big_key', 'mylist', 0.97), list('mylist'), search('finished', 1))),
-    ),
+    samples: ['a', 'b'].flatMap((instance) => from(instance, skewWith([cause('big_key', 'mylist', 0.97, 'list')]))),
     text: `${MEMORY} The list \`mylist\` explains 97% of the excess. ${ADVICE.big_key.remedy} Confirm with: \`redis-cli -u 'redis://127.0.0.1:7000' MEMORY USAGE 'mylist'\``,
   },
   'the three largest culprits, with each remedy once': {
-    samples: skewWith(
-      cause('client_buffers', '', 0.05),
-      cause('big_key', 'b', 0.15),
-      cause('hash_tag', '{item}', 0.4),
-      cause('big_key', 'a', 0.3),
-      cause('unexplained', '', 0.1),
-      cause('hot_key', 'other', 1, 'cpu'),
-    ),
+    samples: [
+      ...skewWith([
+        cause('client_buffers', '', 0.05),
+        cause('big_key', 'b', 0.15),
+        cause('hash_tag', '{item}', 0.4),
+        cause('big_key', 'a', 0.3),
+        cause('unexplained', '', 0.1),
+      ]),
+      ...found([cause('hot_key', 'other', 1)], { resource: 'cpu' }),
+    ],
     text: `${MEMORY} The hash tag \`{item}\` explains 40% of the excess. ${ADVICE.hash_tag.remedy} The big key \`a\` explains 30% of the excess. ${ADVICE.big_key.remedy} The big key \`b\` explains 15% of the excess. 10% of the excess is unexplained. ${DIAGNOSE}`,
   },
   'the exporter that knows more, when two disagree': {
     samples: [
-      ...from('a', skewWith(cause('unexplained', '', 1), search('limited', 1))),
-      ...from('b', skewWith(cause('uneven_slots', '', 1), search('finished', 1))),
+      ...from('a', skewWith([UNEXPLAINED], { state: 'limited' })),
+      ...from('b', skewWith([cause('uneven_slots', '', 1)])),
     ],
     text: `${MEMORY} The uneven slots explain 100% of the excess. ${ADVICE.uneven_slots.remedy} ${DIAGNOSE}`,
   },
   'a key name that stays text and stays out of the command': {
-    samples: skewWith(cause('big_key', 'a\n<!channel> `id` \'$(id)" {{ 1 }} %s \\x00', 1)),
+    samples: skewWith([cause('big_key', 'a\n<!channel> `id` \'$(id)" {{ 1 }} %s \\x00', 1)]),
     text: `${MEMORY} The big key \`a?\\x3c!channel\\x3e \\x60id\\x60 '$(id)" {{ 1 }} %s \\x00\` explains 100% of the excess. ${ADVICE.big_key.remedy} ${DIAGNOSE}`,
   },
   'a masked key, which no server would know': {
-    samples: skewWith(cause('big_key', 'session:9f8c01aa…', 1), list('session:9f8c01aa…')),
+    samples: skewWith([cause('big_key', 'session:9f8c01aa…', 1, 'list')]),
     text: `${MEMORY} The list \`session:9f8c01aa…\` explains 100% of the excess. ${ADVICE.big_key.remedy} ${DIAGNOSE}`,
   },
   'a search under way': {
-    samples: skewWith(search('searching', 0.4)),
+    samples: skewWith([], { state: 'searching', progress: 0.4 }),
     text: `${MEMORY} Still looking for the cause: 40% done. ${DIAGNOSE}`,
   },
   'a search that was limited': {
-    samples: skewWith(search('limited', 1), cause('unexplained', '', 1)),
+    samples: skewWith([UNEXPLAINED], { state: 'limited' }),
     text: `${MEMORY} 100% of the excess is unexplained. The search was limited, since a probe is not permitted or not safe on this node. ${DIAGNOSE}`,
   },
+  'a search that goes on after its first culprit': {
+    samples: skewWith([cause('hash_tag', '{q}', 0.5)], { state: 'searching', progress: 0.4 }),
+    text: `${MEMORY} The hash tag \`{q}\` explains 50% of the excess. ${ADVICE.hash_tag.remedy} Still looking for more causes: 40% done. ${DIAGNOSE}`,
+  },
+  'a search that failed': {
+    samples: skewWith([UNEXPLAINED], { state: 'failed' }),
+    text: `${MEMORY} 100% of the excess is unexplained. The search failed on a fault in the exporter, which its log shows. ${DIAGNOSE}`,
+  },
+  'advice that differs between two culprits of one cause': {
+    samples: skewWith([cause('big_key', '$1', 0.6), cause('big_key', 'jobs', 0.4)]).map(([name, labels, value]) => [
+      name,
+      labels.advice && labels.culprit === 'jobs' ? { ...labels, advice: 'Drain it.' } : labels,
+      value,
+    ]),
+    text: `${MEMORY} The big key \`$1\` explains 60% of the excess. ${ADVICE.big_key.remedy} The big key \`jobs\` explains 40% of the excess. Drain it. ${DIAGNOSE}`,
+  },
+  'a big key behind a proxy, where no command can reach the node': {
+    samples: [...memorySkew(1.73, { node: 'db-0' }), ...found([cause('big_key', 'a', 1)], { node: 'db-0' })],
+    text: `${MEMORY.replace(SHARD.redis_node, 'db-0')} The big key \`a\` explains 100% of the excess. ${ADVICE.big_key.remedy} Confirm with \`redis-skew-exporter diagnose\` and the address of the cluster.`,
+  },
+  'an exporter that is older than the rules': {
+    samples: skewWith([cause('big_key', 'a', 1)]).filter(([name]) => name !== 'redis_skew_cause_info'),
+    text: `${MEMORY} ${DIAGNOSE}`,
+  },
   'a search that found nothing': {
-    samples: skewWith(search('finished', 1), cause('unexplained', '', 1)),
+    samples: skewWith([UNEXPLAINED]),
     text: `${MEMORY} 100% of the excess is unexplained. ${ADVICE.unexplained.remedy} ${DIAGNOSE}`,
   },
   'skew that has eased': {
@@ -111,18 +154,24 @@ const ROWS: Record<string, Row> = {
   'CPU skew': {
     alert: 'CPU',
     board: 'cpu',
-    samples: [...cluster({ cpu: 0.6 }, { cpu: 0.2 }), cause('expensive_command', 'hgetall cart:7', 0.9, 'cpu')],
+    samples: [
+      ...cluster({ cpu: 0.6 }, { cpu: 0.2 }),
+      ...found([cause('expensive_command', 'hgetall cart:7', 0.9)], { resource: 'cpu' }),
+    ],
     text: `${SUBJECT} uses 3.00 times the CPU of its peers (0.60 cores against 0.20 cores). The expensive command \`hgetall cart:7\` explains 90% of the excess. ${ADVICE.expensive_command.remedy} ${DIAGNOSE}`,
   },
   'bandwidth skew': {
     alert: 'Bandwidth',
     board: 'bandwidth',
-    samples: [...cluster({ bandwidth: 2 ** 23 }, { bandwidth: 2 ** 21 }), cause('hot_key', 'feed', 0.8, 'bandwidth')],
+    samples: [
+      ...cluster({ bandwidth: 2 ** 23 }, { bandwidth: 2 ** 21 }),
+      ...found([cause('hot_key', 'feed', 0.8)], { resource: 'bandwidth' }),
+    ],
     text: `${SUBJECT} uses 4.00 times the bandwidth of its peers (8MiB/s against 2MiB/s). The hot key \`feed\` explains 80% of the excess. ${ADVICE.hot_key.remedy} ${DIAGNOSE}`,
   },
   'a crowded shard': {
     alert: 'Crowded',
-    samples: [...cluster({ gauges: { crowding: 1.5 } }, {}), cause('hash_tag', '{q}', 1)],
+    samples: [...cluster({ gauges: { crowding: 1.5 } }, {}), ...found([cause('hash_tag', '{q}', 1)])],
     text: `${SUBJECT} is 1.50 times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more. The hash tag \`{q}\` explains 100% of the excess. ${ADVICE.hash_tag.remedy} ${DIAGNOSE}`,
   },
   'a full shard': {

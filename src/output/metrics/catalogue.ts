@@ -77,6 +77,10 @@ export const CATALOGUE = {
     [...SHARD, 'resource', 'cause', 'culprit'],
     "How much of a skewed shard's excess the cause explains, from 0 to 1.",
   ),
+  redis_skew_cause_info: gauge(
+    [...SHARD, 'resource', 'cause', 'culprit', 'remedy', 'client', 'claim', 'advice', 'confirm'],
+    "Always 1. The cause's remedy, and the words that an alert prints about it.",
+  ),
   redis_skew_search_progress_ratio: gauge(
     [...SHARD, 'resource', 'state'],
     "Progress of the search for a skewed shard's cause, from 0 to 1. The state is searching, finished, limited, or failed after a fault in the exporter.",

@@ -2,6 +2,7 @@
 import { type KeyNameStyle, showKey, showTag } from '../../model/keys/name.js';
 import type { ClusterReport, Finding, NodeReport, ShardReport } from '../../model/report.js';
 import { ALL_RESOURCES, RESOURCES } from '../../model/resources.js';
+import { alertWords } from '../alert-words.js';
 import { culpritOf } from '../culprit.js';
 import type { MetricName } from './catalogue.js';
 
@@ -72,21 +73,21 @@ function emitShard(emit: Emit, report: ShardReport, cluster: string): void {
   emit('redis_skew_shard_refilling', filling ? 1 : undefined, ofPrimary);
 }
 
-function emitFinding(
-  emit: Emit,
-  { shard, node, resource, causes, search, names }: Finding,
-  cluster: string,
-  style: KeyNameStyle,
-): void {
+function emitFinding(emit: Emit, finding: Finding, cluster: string, style: KeyNameStyle): void {
+  const { shard, node, resource, causes, search, names } = finding;
   const labels = { redis_cluster: cluster, shard, redis_node: node, resource };
-  const shares = new Map<string, { own: Labels; share: number }>();
+  const shares = new Map<string, { own: Labels; words: Labels; share: number }>();
   for (const cause of causes) {
-    // Keys of one name in two databases are one culprit here.
+    // Keys of one name in two databases are one culprit here, with the words of the heavier.
     const own = { cause: cause.cause, culprit: culpritOf(cause, style, names) };
     const id = `${own.cause} ${own.culprit}`;
-    shares.set(id, { own, share: cause.share + (shares.get(id)?.share ?? 0) });
+    const { words = alertWords(cause, own.culprit, finding), share = 0 } = shares.get(id) ?? {};
+    shares.set(id, { own, words, share: share + cause.share });
   }
-  for (const { own, share } of shares.values()) emit('redis_skew_cause_share', share, labels, own);
+  for (const { own, words, share } of shares.values()) {
+    emit('redis_skew_cause_share', share, labels, own);
+    emit('redis_skew_cause_info', 1, labels, { ...own, ...words });
+  }
   emit('redis_skew_search_progress_ratio', search.progress, labels, { state: search.state });
   emit('redis_skew_search_age_seconds', search.ageSeconds, labels);
 }

@@ -1,12 +1,14 @@
 import type { Limits } from '../../model/limits.js';
 import { RESOURCES, SKEW_RESOURCES, type SkewResource } from '../../model/resources.js';
+import { isCrowded, timesPeers } from '../sentences.js';
 import { crowded, full, saturated, skewed } from './conditions.js';
 import { BLIND, blindExpression, COVERAGE_RECORDS } from './coverage.js';
-import { describeBlind, describeShard, FINDINGS } from './description.js';
+import { againstPeers, BLIND_DESCRIPTION, describeShard, LAST_PERCENT, LAST_RATIO } from './description.js';
 import { type LinkBases, links } from './links.js';
-import { duration, type RecordingRule } from './promql.js';
+import { duration, RECORDED, type RecordingRule } from './promql.js';
+import { SENTENCE_RECORDS } from './sentence-records.js';
 import { SLOT_MOVE_RECORDS } from './slot-moves.js';
-import { type Condition, easingRecord, overRecords, stepOf, STEPS, sustainedExpression, URGENT } from './sustained.js';
+import { firingRecords, overRecords, type Severity, stepOf, STEPS, type Sustained, URGENT } from './sustained.js';
 
 export interface RuleOptions extends LinkBases {
   sustainMs: number;
@@ -27,16 +29,11 @@ export interface RuleGroup {
   rules: (RecordingRule | AlertingRule)[];
 }
 
-type Severity = 'warning' | 'critical';
-
-interface ShardAlert {
-  alert: string;
-  severity: Severity;
+interface ShardAlert extends Sustained {
   /** Picks the causes and the dashboard. */
   resource: SkewResource;
   summary: string;
-  condition: Condition;
-  finding: string[];
+  finding: string;
 }
 
 function shardAlerts({ limits, sustainMs }: RuleOptions): ShardAlert[] {
@@ -51,7 +48,7 @@ function shardAlerts({ limits, sustainMs }: RuleOptions): ShardAlert[] {
         resource,
         summary: `A Redis shard keeps using more ${noun} than its peers.`,
         condition: skewed(resource, limits),
-        finding: FINDINGS.skew(resource),
+        finding: againstPeers(resource, '', `was last seen at ${timesPeers(resource, LAST_RATIO)}.`),
       };
     }),
     {
@@ -60,7 +57,7 @@ function shardAlerts({ limits, sustainMs }: RuleOptions): ShardAlert[] {
       resource: 'memory',
       summary: 'In a full Redis cache, one shard keeps fewer keys or evicts more than its peers.',
       condition: crowded(limits),
-      finding: FINDINGS.crowded,
+      finding: ` ${isCrowded(LAST_RATIO)}`,
     },
     {
       alert: 'RedisSkewShardFull',
@@ -68,7 +65,7 @@ function shardAlerts({ limits, sustainMs }: RuleOptions): ShardAlert[] {
       resource: 'memory',
       summary: 'A Redis shard is out of memory while its peers have room.',
       condition: full(rateWindowMs),
-      finding: FINDINGS.full,
+      finding: ` reached ${LAST_PERCENT} of its maxmemory while its peers have room.${againstPeers('memory', ' It')}`,
     },
     {
       alert: 'RedisSkewShardSaturated',
@@ -76,7 +73,7 @@ function shardAlerts({ limits, sustainMs }: RuleOptions): ShardAlert[] {
       resource: 'cpu',
       summary: 'The main thread of a skewed Redis shard is near a full core.',
       condition: saturated(limits),
-      finding: FINDINGS.saturated,
+      finding: ` reached ${LAST_PERCENT} of a core on its main thread.${againstPeers('cpu', ' It')}`,
     },
   ];
 }
@@ -86,20 +83,19 @@ export function buildRuleGroup(options: RuleOptions): RuleGroup {
   const { sustainMs } = options;
   const step = stepOf(sustainMs);
   const alerts = shardAlerts(options);
-  const overRules = alerts.flatMap(({ alert, condition }) => overRecords(alert, condition));
-  const shardRules = alerts.flatMap(({ alert, severity, resource, summary, condition, finding }) => [
-    easingRecord(alert, condition),
-    {
-      alert,
-      expr: sustainedExpression(alert, sustainMs, severity === 'critical'),
-      labels: { severity },
-      annotations: {
-        summary,
-        description: describeShard(alert, resource, finding),
-        ...links(alert, resource, options),
-      },
-    },
-  ]);
+  const records = [
+    ...COVERAGE_RECORDS,
+    ...alerts.flatMap(overRecords),
+    ...SLOT_MOVE_RECORDS,
+    ...firingRecords(alerts, sustainMs),
+    ...SENTENCE_RECORDS,
+  ];
+  const shardRules = alerts.map(({ alert, severity, resource, summary, finding }) => ({
+    alert,
+    expr: `max without (alert) (${RECORDED[severity]}{alert="${alert}"})`,
+    labels: { severity },
+    annotations: { summary, description: describeShard(alert, resource, finding), ...links(alert, resource, options) },
+  }));
   const blind: AlertingRule = {
     alert: BLIND,
     expr: blindExpression(STEPS.hold * step),
@@ -107,15 +103,11 @@ export function buildRuleGroup(options: RuleOptions): RuleGroup {
     labels: { severity: 'warning' },
     annotations: {
       summary: 'The skew exporter, a Redis cluster or one of its primaries gives no data.',
-      description: describeBlind(),
+      description: BLIND_DESCRIPTION,
       ...links(BLIND, 'overview', options),
     },
   };
   // Recorded series go stale after 5 minutes, so the interval stays well under that.
   const intervalSeconds = Math.min(Math.max(Math.floor(step / 1000), 1), 120);
-  return {
-    name: 'redis-skew',
-    interval: duration(intervalSeconds * 1000),
-    rules: [...COVERAGE_RECORDS, ...overRules, ...SLOT_MOVE_RECORDS, ...shardRules, blind],
-  };
+  return { name: 'redis-skew', interval: duration(intervalSeconds * 1000), rules: [...records, ...shardRules, blind] };
 }

@@ -1,7 +1,7 @@
 // What each shard alert looks for at one moment.
 import { calmLimits, FULL, type Limits, ROOM } from '../../model/limits.js';
 import { RESOURCES, type SkewResource } from '../../model/resources.js';
-import { CLUSTER, duration, group, lines, NODE, number, ratioOf, RECORDED, SHARD } from './promql.js';
+import { duration, lines, number, ratioOf, RECORDED, SHARD } from './promql.js';
 import type { Condition } from './sustained.js';
 
 /** Cores from which a main thread is saturated, and up to which it has recovered. */
@@ -33,31 +33,27 @@ export function crowded(limits: Limits): Condition {
 }
 
 export function full(rateWindowMs: number): Condition {
+  const fullness = 'redis_skew_shard_fullness_ratio';
+  const sheds = `${ratioOf('evictions')} > 0 or rate(redis_skew_node_oom_errors_total[${duration(rateWindowMs)}]) > 0`;
   const pressedFrom = (share: number): string =>
-    group(
-      `redis_skew_shard_fullness_ratio >= ${share}`,
-      `or ${group(
-        'redis_skew_shard_fullness_ratio',
-        `and on (${NODE}) (${ratioOf('evictions')} > 0 or rate(redis_skew_node_oom_errors_total[${duration(rateWindowMs)}]) > 0)`,
-      )}`,
-    );
-  const shards = `count by (${CLUSTER}) (group by (${SHARD}) (${ratioOf('memory')}))`;
-  // The tight shards of clusters where at least half of their peers are not. A shard without `maxmemory` never is.
-  const tense = lines(
-    RECORDED.tight,
-    `and on (${CLUSTER}) 2 * count by (${CLUSTER}) (${RECORDED.tight}) - 1 <= ${shards}`,
-  );
+    `(${fullness} >= ${share} or ${fullness} and ignoring (shard, resource) (${sheds}))`;
+  const shards = `count without (shard) (group by (${SHARD}) (${ratioOf('memory')}))`;
+  const { tight, cornered } = RECORDED;
   return {
-    inputs: [{ record: RECORDED.tight, expr: `group by (${SHARD}) ${pressedFrom(ROOM)}` }],
-    over: lines(pressedFrom(FULL), `and on (${SHARD}) ${group(tense)}`),
-    tense,
+    inputs: [
+      { record: tight, expr: `group by (${SHARD}) ${pressedFrom(ROOM)}` },
+      // The tight shards of clusters where at least half of their peers are not. A shard without `maxmemory` never is.
+      { record: cornered, expr: `${tight} and ignoring (shard) 2 * count without (shard) (${tight}) - 1 <= ${shards}` },
+    ],
+    over: lines(pressedFrom(FULL), `and on (${SHARD}) ${cornered}`),
+    tense: cornered,
     measured: measuredIn('memory'),
   };
 }
 
 export function saturated(limits: Limits): Condition {
   const busy = (cores: number, skew: Limits): string =>
-    lines(`${RESOURCES.cpu.metrics.value} >= ${cores}`, `and ignoring (resource) ${group(beyond('cpu', skew))}`);
+    lines(`${RESOURCES.cpu.metrics.value} >= ${cores}`, `and ignoring (resource) ${beyond('cpu', skew)}`);
   return {
     over: busy(SATURATED.over, limits),
     tense: busy(SATURATED.calm, calmLimits(limits)),

@@ -1,5 +1,5 @@
-// Tells a gap in the data from a shard or cluster that is gone on purpose.
-import { CLUSTER, duration, group, JOB, lines, RECORDED, type RecordingRule, SHARD } from './promql.js';
+// Tells a gap in the data from a cluster that is gone on purpose.
+import { CLUSTER, duration, group, JOB, lines, RECORDED, type RecordingRule } from './promql.js';
 
 export const BLIND = 'RedisSkewBlind';
 
@@ -14,17 +14,7 @@ export const COVERAGE_RECORDS: RecordingRule[] = [
   },
   {
     record: RECORDED.answering,
-    expr: lines(`max by (${CLUSTER}) (redis_skew_cluster_up) == 1`, `unless on (${CLUSTER}) ${RECORDED.silent}`),
-  },
-  {
-    // A shard's label is its highest slot, so it changes when that slot moves.
-    record: RECORDED.renamed,
-    expr: lines(
-      `group by (${SHARD}) (ALERTS{alertname=~"RedisSkew.+", shard!=""})`,
-      `and on (${CLUSTER}) ${RECORDED.answering}`,
-      `unless on (${SHARD}) redis_skew_node_info{role="primary"}`,
-      `unless on (${SHARD}) redis_skew_ratio`,
-    ),
+    expr: `max by (${CLUSTER}) (redis_skew_cluster_up) == 1 unless ignoring (redis_node) ${RECORDED.silent}`,
   },
 ];
 
@@ -38,7 +28,7 @@ export function blindExpression(holdMs: number): string {
     `or (ALERTS{alertname="${BLIND}", alertstate="firing", redis_cluster!=""} and on (${JOB}) up == 0)`,
   );
   return lines(
-    group(`group by (${CLUSTER}) ${expected}`, `unless on (${CLUSTER}) ${RECORDED.answering}`),
+    `group by (${CLUSTER}) ${expected} unless ${RECORDED.answering}`,
     // An exporter that never answered has named no cluster. Only the job's name can give it away.
     `or on (${JOB}) max by (${JOB}) (up{job=~".*redis.skew.*"}) == 0`,
   );

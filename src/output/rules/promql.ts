@@ -5,15 +5,21 @@ export const JOB = ['job', 'namespace', 'cluster'].join(', ');
 export const CLUSTER = `${JOB}, redis_cluster`;
 /** Without `instance` and `redis_node`, so that a restart, a failover or a second exporter makes no new alert. */
 export const SHARD = `${CLUSTER}, shard`;
-/** One node as one exporter sees it. */
-export const NODE = `${CLUSTER}, instance, redis_node`;
 
 /** The series that the rules record for their own use. */
 export const RECORDED = {
   over: 'shard:redis_skew:over',
+  waning: 'shard:redis_skew:waning',
+  warning: 'shard:redis_skew:warning',
+  critical: 'shard:redis_skew:critical',
+  search: 'shard:redis_skew:search',
+  cause: 'shard:redis_skew:cause',
+  sentence: 'shard:redis_skew:text',
   easing: 'shard:redis_skew:easing',
   tight: 'shard:redis_skew:tight',
+  cornered: 'shard:redis_skew:cornered',
   renamed: 'shard:redis_skew:renamed',
+  since: 'shard:redis_skew:since',
   moved: 'shard:redis_skew:moved',
   carried: 'shard:redis_skew:carried',
   silent: 'node:redis_skew:silent_primary',
@@ -34,8 +40,6 @@ export const lines = (...clauses: string[]): string => clauses.join('\n');
 export const group = (...clauses: string[]): string => `(\n${lines(...clauses).replace(/^/gm, '  ')}\n)`;
 
 export const ratioOf = (resource: string): `${MetricName}{${string}}` => `redis_skew_ratio{resource="${resource}"}`;
-
-export const firing = (alert: string): string => `ALERTS{alertname="${alert}", alertstate="firing"}`;
 
 /** A number without the noise of binary fractions, such as 1.15 for (1 + 1.3) / 2. */
 export const number = (value: number): string => `${Number(value.toPrecision(15))}`;
