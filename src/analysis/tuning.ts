@@ -8,8 +8,6 @@ export const SMALLEST_SHARE = 0.1;
 export const ENOUGH_EXPLAINED = 0.85;
 /** Load is estimated more loosely than memory, so this much is reason enough to ask no further source. */
 export const ENOUGH_NAMED = 0.7;
-/** An alert with more is not read. */
-export const MOST_CULPRITS = 3;
 /** With more than this of its tag's total, a key is a problem wherever it lives. */
 export const DOMINANT = 0.6;
 

@@ -17,3 +17,6 @@ export function calmLimits({ threshold, floors }: Limits): Limits {
 export const FULL = 0.95;
 /** The share of `maxmemory` up to which a shard has room. */
 export const ROOM = 0.9;
+
+/** An alert with more is not read. */
+export const MOST_CULPRITS = 3;

@@ -2,7 +2,7 @@
 import type { Finding } from '../model/report.js';
 import type { Cause } from '../model/subject.js';
 import { ADVICE } from './advice.js';
-import { claimOf, SEARCH_ENDS } from './sentences.js';
+import { claimOf, isAdvised } from './sentences.js';
 
 /** A line break would forge a line, `<!channel>` pings a Slack channel, and a backtick would end the quotation. */
 export const ESCAPES = Object.entries({ '[\\p{C}\\p{Zl}\\p{Zp}]': '?', '<': '\\x3c', '>': '\\x3e', '`': '\\x60' });
@@ -16,12 +16,10 @@ const asText = (name: string): string =>
 export const confirmWith = (command: string): string => `Confirm with: \`${command}\``;
 
 /** The labels that `redis_skew_cause_info` adds to those of the share. `culprit` is the name as it is shown. */
-export function alertWords(cause: Cause, culprit: string, { node, causes, search }: Finding): Record<string, string> {
-  const { remedyName, remedy } = ADVICE[cause.cause];
+export function alertWords(cause: Cause, culprit: string, finding: Finding): Record<string, string> {
+  const [{ remedyName, remedy }, { node }] = [ADVICE[cause.cause], finding];
   const words = { remedy: remedyName, client: '', claim: '', advice: remedy, confirm: '' };
-  // That nothing stands out is true only if nothing is named, and the search could look everywhere.
-  const nothingStandsOut = causes.length === 1 && !(search.state in SEARCH_ENDS);
-  if (cause.cause === 'unexplained') return nothingStandsOut ? words : { ...words, advice: '' };
+  if (cause.cause === 'unexplained') return isAdvised(cause, finding) ? words : { ...words, advice: '' };
   const canMeasure = cause.cause === 'big_key' && PLAIN_KEY.test(culprit) && new RegExp(`^${ADDRESS}$`).test(node);
   const confirm = canMeasure ? confirmWith(`redis-cli -u 'redis://${node}' MEMORY USAGE '${culprit}'`) : '';
   return { ...words, claim: claimOf(cause, asText(culprit)), confirm };

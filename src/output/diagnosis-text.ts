@@ -4,7 +4,7 @@ import { ADVICE } from './advice.js';
 import { formatAmount, formatCount, formatPercent } from './format.js';
 import { openSlotsSentence } from './open-slots.js';
 import { paint } from './paint.js';
-import { describeCause, describeFinding, describeSearch } from './sentences.js';
+import { describeCause, describeFinding, describeSearch, isAdvised } from './sentences.js';
 import { describeFilling, fillingShards, RESHARDING, verdictOf } from './verdict.js';
 
 const BAR_WIDTH = 24;
@@ -31,7 +31,7 @@ function findingLines(finding: Finding): string[] {
   const lines = [paint('red', describeFinding(finding))];
   for (const [index, cause] of finding.causes.entries()) {
     lines.push(`  ${describeCause(cause, 'whole')}`);
-    if (finding.causes[index + 1]?.cause === cause.cause) continue;
+    if (finding.causes[index + 1]?.cause === cause.cause || !isAdvised(cause, finding)) continue;
     lines.push(`    For now:  ${ADVICE[cause.cause].forNow}`, `    For good: ${ADVICE[cause.cause].forGood}`);
   }
   return [...lines, ...(search ? [`  ${paint('yellow', search)}`] : []), ''];

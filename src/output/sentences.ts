@@ -49,3 +49,7 @@ export function describeSearch({ search: { state, progress } }: Finding): string
   if (state === 'searching') return stillLooking('the cause', formatPercent(progress));
   return state === 'finished' ? undefined : SEARCH_ENDS[state];
 }
+
+/** That nothing stands out is true only if nothing is named, and the search could look everywhere. */
+export const isAdvised = ({ cause }: Cause, { causes, search }: Finding): boolean =>
+  cause !== 'unexplained' || (causes.length === 1 && search.state === 'finished');

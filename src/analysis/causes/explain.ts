@@ -1,6 +1,7 @@
 import { largest, sumOf } from '../../model/compare.js';
+import { MOST_CULPRITS } from '../../model/limits.js';
 import type { Cause } from '../../model/subject.js';
-import { ENOUGH_EXPLAINED, MOST_CULPRITS, SMALLEST_SHARE, TWIN_TOLERANCE } from '../tuning.js';
+import { ENOUGH_EXPLAINED, SMALLEST_SHARE, TWIN_TOLERANCE } from '../tuning.js';
 import { bigKey } from './big-key.js';
 import { clientBuffers } from './client-buffers.js';
 import { expensiveCommand } from './expensive-command.js';

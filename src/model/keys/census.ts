@@ -14,17 +14,11 @@ export type KeyDetails = Partial<Omit<LargeKey, 'key' | 'bytes'>>;
 export const slotOfListed = ({ key, wholeName }: Pick<LargeKey, 'key' | 'wholeName'>): number | undefined =>
   wholeName ? wholeName.slot : slotOf(key);
 
-export interface PrefixFacts {
-  prefix: Key;
-  keys: number;
-  bytes: number;
-}
-
 /** Each list comes largest first. */
 export interface CensusResult {
   keys: LargeKey[];
   hashTags: TagFacts[];
-  prefixes: PrefixFacts[];
+  prefixes: { prefix: Key; keys: number; bytes: number }[];
   /** The totals of tags and prefixes come from a sample, or there were too many of them to count exactly. */
   estimated: boolean;
 }

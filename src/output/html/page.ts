@@ -4,7 +4,7 @@ import type { ClusterReport, Finding } from '../../model/report.js';
 import type { Cause } from '../../model/subject.js';
 import { ADVICE } from '../advice.js';
 import { openSlotsSentence } from '../open-slots.js';
-import { describeCause, describeFinding, describeSearch } from '../sentences.js';
+import { describeCause, describeFinding, describeSearch, isAdvised } from '../sentences.js';
 import { describeFilling, fillingShards, RESHARDING, TONES, type Verdict, verdictOf } from '../verdict.js';
 import { renderBars } from './bars.js';
 import { type Content, type Markup, markup, withCode } from './markup.js';
@@ -29,15 +29,10 @@ function remedy({ cause }: Cause): Markup {
 }
 
 function renderFinding(finding: Finding, style: KeyNameStyle): Markup {
-  const { causes, search } = finding;
-  const groups = [...new Set(causes.map(({ cause }) => cause))].map((name, index) => {
-    const group = causes.filter(({ cause }) => cause === name);
-    // "Nothing stands out" holds only if it is the main answer and the search ran to its end.
-    const advised = name !== 'unexplained' || (index === 0 && search.state === 'finished');
-    return [
-      group.map((cause) => markup`<p>${withCode(describeCause(cause, style, finding.names))}</p>`),
-      advised && group.slice(0, 1).map(remedy),
-    ];
+  const groups = [...new Set(finding.causes.map(({ cause }) => cause))].map((name) => {
+    const group = finding.causes.filter(({ cause }) => cause === name);
+    const claims = group.map((cause) => markup`<p>${withCode(describeCause(cause, style, finding.names))}</p>`);
+    return [claims, group.slice(0, 1).map((cause) => isAdvised(cause, finding) && remedy(cause))];
   });
   const status = describeSearch(finding);
   return markup`<article><h3>${describeFinding(finding)}</h3>${status && markup`<p class="warn">${status}</p>`}${groups}</article>`;
@@ -75,9 +70,7 @@ export function renderHtml(reports: ClusterReport[], keyNames: KeyNameStyle): st
   const urgency = (report: ClusterReport): number => TONES.indexOf(verdictOf(report).tone);
   const worstRatio = ({ up, findings }: ClusterReport): number => (up ? (findings[0]?.ratio ?? 0) : Number.MAX_VALUE);
   const sorted = reports.toSorted((a, b) => urgency(a) - urgency(b) || worstRatio(b) - worstRatio(a));
-  const links = sorted.map(
-    (report, index) => markup`<a href="#cluster-${index}">${report.name}</a>${badge(verdictOf(report))}`,
-  );
+  const links = sorted.map((it, index) => markup`<a href="#cluster-${index}">${it.name}</a>${badge(verdictOf(it))}`);
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Redis skew report</title>${STYLE}</head>

@@ -31,11 +31,7 @@ export function expose(reports: ClusterReport[], style: KeyNameStyle, reloadSucc
   for (const report of reports) emitCluster(emit, report, style);
   const { user, system } = process.cpuUsage();
   emit('redis_skew_build_info', 1, { version: VERSION });
-  emit(
-    'redis_skew_config_last_reload_successful',
-    reloadSucceeded === undefined ? undefined : Number(reloadSucceeded),
-    NO_LABELS,
-  );
+  emit('redis_skew_config_last_reload_successful', Number(reloadSucceeded), NO_LABELS);
   emit('process_cpu_seconds_total', (user + system) / 1e6, NO_LABELS);
   emit('process_resident_memory_bytes', process.memoryUsage.rss(), NO_LABELS);
 

@@ -19,11 +19,8 @@ function beyond(resource: SkewResource, { threshold, floors }: Limits): string {
 }
 
 export function skewed(resource: SkewResource, limits: Limits): Condition {
-  return {
-    over: beyond(resource, limits),
-    tense: beyond(resource, calmLimits(limits)),
-    measured: measuredIn(resource),
-  };
+  const tense = beyond(resource, calmLimits(limits));
+  return { over: beyond(resource, limits), tense, measured: measuredIn(resource) };
 }
 
 export function crowded(limits: Limits): Condition {
@@ -54,9 +51,6 @@ export function full(rateWindowMs: number): Condition {
 export function saturated(limits: Limits): Condition {
   const busy = (cores: number, skew: Limits): string =>
     lines(`${RESOURCES.cpu.metrics.value} >= ${cores}`, `and ignoring (resource) ${beyond('cpu', skew)}`);
-  return {
-    over: busy(SATURATED.over, limits),
-    tense: busy(SATURATED.calm, calmLimits(limits)),
-    measured: measuredIn('cpu'),
-  };
+  const tense = busy(SATURATED.calm, calmLimits(limits));
+  return { over: busy(SATURATED.over, limits), tense, measured: measuredIn('cpu') };
 }

@@ -8,10 +8,6 @@ export function renderRules(options: RuleOptions, format: 'prometheus' | 'operat
   const resource = { apiVersion: 'monitoring.coreos.com/v1', kind: 'PrometheusRule', metadata: { name }, spec };
   const document = new Document(format === 'operator' ? resource : spec, { aliasDuplicateObjects: false });
   document.commentBefore = ` Written by \`${name} rules\`. Change its flags, not this file.`;
-  return document.toString({
-    lineWidth: 0,
-    singleQuote: true,
-    indentSeq: format === 'operator',
-    blockQuote: 'literal',
-  });
+  const indentSeq = format === 'operator';
+  return document.toString({ lineWidth: 0, singleQuote: true, indentSeq, blockQuote: 'literal' });
 }

@@ -1,9 +1,9 @@
 // Records what follows the finding in a description, a series a sentence, so that six templates need not repeat it.
+import { MOST_CULPRITS } from '../../model/limits.js';
 import { ADDRESS, confirmWith } from '../alert-words.js';
 import { ofExcess, SEARCH_ENDS, stillLooking, unexplained } from '../sentences.js';
 import { lines, RECORDED, type RecordingRule, SHARD } from './promql.js';
 
-const MOST_CULPRITS = 3;
 /** Stands for the series' value in its text. No name can pose as it, since `<` is escaped there. */
 export const PERCENT = '<%>';
 export const CONFIRM_ANYWHERE = 'Confirm with `redis-skew-exporter diagnose` and the address of the cluster.';
