@@ -86,7 +86,7 @@ groups:
       min by (job, namespace, cluster, redis_cluster, shard) (
         0 * (redis_skew_ratio{resource="memory"} > 1.1
         and ignoring (resource) redis_skew_memory_excess_bytes > 33554432)
-        or 1 + 0 * (redis_skew_ratio{resource="memory"} or redis_skew_shard_refilling)
+        or (redis_skew_ratio{resource="memory"} or redis_skew_shard_refilling) ^ 0
       ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewMemory"}
   - record: shard:redis_skew:easing
     labels:
@@ -95,7 +95,7 @@ groups:
       min by (job, namespace, cluster, redis_cluster, shard) (
         0 * (redis_skew_ratio{resource="cpu"} > 1.1
         and ignoring (resource) redis_skew_cpu_excess_cores > 0.025)
-        or 1 + 0 * (redis_skew_ratio{resource="cpu"})
+        or (redis_skew_ratio{resource="cpu"}) ^ 0
       ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewCPU"}
   - record: shard:redis_skew:easing
     labels:
@@ -104,7 +104,7 @@ groups:
       min by (job, namespace, cluster, redis_cluster, shard) (
         0 * (redis_skew_ratio{resource="bandwidth"} > 1.1
         and ignoring (resource) redis_skew_bandwidth_excess_bytes_per_second > 524288)
-        or 1 + 0 * (redis_skew_ratio{resource="bandwidth"})
+        or (redis_skew_ratio{resource="bandwidth"}) ^ 0
       ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewBandwidth"}
   - record: shard:redis_skew:easing
     labels:
@@ -112,7 +112,7 @@ groups:
     expr: |-
       min by (job, namespace, cluster, redis_cluster, shard) (
         0 * (redis_skew_shard_crowding_ratio > 1.1)
-        or 1 + 0 * (redis_skew_ratio{resource="memory"} or redis_skew_shard_refilling)
+        or (redis_skew_ratio{resource="memory"} or redis_skew_shard_refilling) ^ 0
       ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewCrowded"}
   - record: shard:redis_skew:easing
     labels:
@@ -120,7 +120,7 @@ groups:
     expr: |-
       min by (job, namespace, cluster, redis_cluster, shard) (
         0 * (shard:redis_skew:cornered)
-        or 1 + 0 * (redis_skew_ratio{resource="memory"} or redis_skew_shard_refilling)
+        or (redis_skew_ratio{resource="memory"} or redis_skew_shard_refilling) ^ 0
       ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewShardFull"}
   - record: shard:redis_skew:easing
     labels:
@@ -130,7 +130,7 @@ groups:
         0 * (redis_skew_shard_cpu_cores >= 0.8
         and ignoring (resource) redis_skew_ratio{resource="cpu"} > 1.1
         and ignoring (resource) redis_skew_cpu_excess_cores > 0.025)
-        or 1 + 0 * (redis_skew_ratio{resource="cpu"})
+        or (redis_skew_ratio{resource="cpu"}) ^ 0
       ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewShardSaturated"}
   - record: shard:redis_skew:warning
     expr: |-
@@ -202,7 +202,7 @@ groups:
       label_replace(shard:redis_skew:cause{confirm!=""} and topk by (job, namespace, cluster, redis_cluster, shard, resource) (1, shard:redis_skew:cause{claim!=""}),
       "text", "$1", "confirm", "(.+)")
       or on (job, namespace, cluster, redis_cluster, shard, resource)
-      label_replace(topk by (job, namespace, cluster, redis_cluster, shard, resource) (1, redis_skew_ratio{redis_node=~`[\w.:\[\]-]+:\d+`} and on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over or shard:redis_skew:waning)),
+      label_replace(topk by (job, namespace, cluster, redis_cluster, shard, resource) (1, redis_skew_ratio{resource=~"memory|cpu|bandwidth", redis_node=~`[\w.:\[\]-]+:\d+`} and on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over or shard:redis_skew:waning)),
       "text", "Confirm with: `redis-skew-exporter diagnose 'redis://$1'`", "redis_node", "(.+)")
       or on (job, namespace, cluster, redis_cluster, shard) label_replace(shard:redis_skew:over or shard:redis_skew:waning,
       "text", "Confirm with `redis-skew-exporter diagnose` and the address of the cluster.", "alert", "(.+)")

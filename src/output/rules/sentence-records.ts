@@ -1,4 +1,5 @@
 // Records what follows the finding in a description, a series a sentence, so that six templates need not repeat it.
+import { SKEW_RESOURCES } from '../../model/resources.js';
 import { ADDRESS, confirmWith } from '../alert-words.js';
 import { ofExcess, SEARCH_ENDS, stillLooking, unexplained } from '../sentences.js';
 import { lines, RECORDED, type RecordingRule, SHARD } from './promql.js';
@@ -45,7 +46,7 @@ const SEARCH_STATES = lines(
   ),
 );
 const TROUBLED = `${over} or ${waning}`;
-const NODES = `redis_skew_ratio{redis_node=~\`${ADDRESS}\`} and on (${SHARD}) (${TROUBLED})`;
+const NODES = `redis_skew_ratio{resource=~"${SKEW_RESOURCES.join('|')}", redis_node=~\`${ADDRESS}\`} and on (${SHARD}) (${TROUBLED})`;
 // The heaviest culprit's own command if it has one, else `diagnose`, with the node's address if it has one.
 const CONFIRMATION = lines(
   worded(`${cause}{confirm!=""} and topk by (${FINDING}) (1, ${NAMED})`, 'confirm', '$1'),

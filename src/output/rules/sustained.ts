@@ -37,7 +37,7 @@ export function overRecords({ alert, condition: { over: expr, inputs = [] } }: S
 
 /** While the alert wanes: 1 if the shard is calm, else 0. */
 function easingRecord({ alert, condition: { tense, measured } }: Sustained): RecordingRule {
-  const calm = `min by (${SHARD}) ${group(`0 * (${tense})`, `or 1 + 0 * (${measured})`)}`;
+  const calm = `min by (${SHARD}) ${group(`0 * (${tense})`, `or (${measured}) ^ 0`)}`;
   return { record: easing, labels: { alert }, expr: `${calm} and ignoring (alert) ${waning}{alert="${alert}"}` };
 }
 
