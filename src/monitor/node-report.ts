@@ -1,3 +1,4 @@
+import { mergeHotKeys } from '../analysis/load/explain.js';
 import { countSlots } from '../model/keys/slot.js';
 import type { NodeDetails, NodeReport } from '../model/report.js';
 import { factsOf, keyOf, tagOf } from '../model/subject.js';
@@ -16,9 +17,7 @@ function detailsOf({ address, ledger, commands, gate }: WatchedNode, searches: S
   const causes = own.flatMap(({ finding }) => finding.causes);
   // A name may be personal, and small keys come and go. So only culprits and what is large are named.
   const isShown = (bytes: number, rank: number, most: number): boolean => rank < most && bytes >= LARGE_KEY_BYTES;
-  const hotKeys = own
-    .flatMap((search) => search.hotKeys)
-    .filter(({ key }) => causes.some((cause) => keyOf(cause) === key));
+  const hotKeys = mergeHotKeys(own.flatMap((search) => search.hotKeys));
   return {
     sample: ledger.sample && { ...ledger.sample, ageSeconds: (gate.clock.now() - ledger.sampledAt) / 1000 },
     largestKeys: ledger.keys.filter(
@@ -27,7 +26,7 @@ function detailsOf({ address, ledger, commands, gate }: WatchedNode, searches: S
     hashTags: ledger.tags.filter(
       ({ tag, bytes }, rank) => isShown(bytes, rank, TAGS_SHOWN) || causes.some((cause) => tagOf(cause) === tag),
     ),
-    hotKeys: [...new Map(hotKeys.map((hot) => [`${hot.command} ${hot.key}`, hot])).values()],
+    hotKeys: hotKeys.filter(({ key }) => causes.some((cause) => keyOf(cause) === key)),
     commands: commands.costliest,
     probes: gate.permissions.permitted,
   };

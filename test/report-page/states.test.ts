@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { showKey } from '../../src/model/keys/name.js';
 import { ADVICE } from '../../src/output/advice.js';
+import { renderDiagnosisText } from '../../src/output/diagnosis-text.js';
 import { renderHtml } from '../../src/output/html/page.js';
 import { barsOf, newPage, overflowing, PHONE } from './browser.js';
 import { balanced, down, skew, withBigKey } from './reports.js';
@@ -56,9 +57,11 @@ test.each([
   ['finished', 'No single key, tag or command stands out.'],
 ])('a search that is %s says why there is no culprit', async (state, reason) => {
   const changes = { causes: [{ cause: 'unexplained', share: 1 }], search: { state, progress: 0.4, ageSeconds: 0 } };
-  const text = await textOf(skew(balanced('orders'), 0, changes));
+  const report = skew(balanced('orders'), 0, changes);
+  const text = await textOf(report);
   expect(text).toContain(reason);
-  expect(text.includes('stands out')).toBe(state === 'finished');
+  for (const shown of [text, renderDiagnosisText(report)])
+    expect(shown.includes('stands out')).toBe(state === 'finished');
 });
 
 test('causes of one kind share one remedy', async () => {

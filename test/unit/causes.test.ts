@@ -1,7 +1,7 @@
 // Every cause, on plain evidence.
 import { describe, expect, test } from 'vitest';
 import { verdict } from '../../src/analysis/causes/explain.js';
-import { explainLoad } from '../../src/analysis/load/explain.js';
+import { explainLoad, mergeHotKeys } from '../../src/analysis/load/explain.js';
 import { explainMemory } from '../../src/analysis/memory.js';
 import { ADVICE } from '../../src/output/advice.js';
 import { culpritOf } from '../../src/output/culprit.js';
@@ -118,4 +118,14 @@ describe('load', () => {
 test('no cause lacks a case', () => {
   const covered = Object.keys({ ...MEMORY_CASES, ...LOAD_CASES }).map((name) => name.split(' ')[0]);
   expect(new Set(covered)).toEqual(new Set(Object.keys(ADVICE)));
+});
+
+test('a hot key that one search knows only from the slow log keeps the bandwidth that the other measured', () => {
+  const logged = { key: 'cart', command: 'hgetall', cpu: 0.3, bandwidth: 0 };
+  const sampled = { ...logged, cpu: 0.25, bandwidth: 5e6 };
+  for (const order of [
+    [logged, sampled],
+    [sampled, logged],
+  ])
+    expect(mergeHotKeys(order)).toEqual([{ ...logged, bandwidth: 5e6 }]);
 });

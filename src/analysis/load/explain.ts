@@ -86,3 +86,14 @@ export function explainLoad(evidence: Evidence, resource: LoadCase['resource'], 
   const namedShare = explainedShare(causes.filter((cause) => !isHalfKnown(cause)));
   return { causes, hotKeys: largest(keyed, resource, HOT_KEYS_KEPT), namedShare };
 }
+
+/** The searches for CPU and for bandwidth may end at different sources, and the slow log knows no bytes. */
+export function mergeHotKeys(all: HotKey[]): HotKey[] {
+  const merged = new Map<string, HotKey>();
+  for (const hot of all) {
+    const { cpu, bandwidth } = merged.get(`${hot.command} ${hot.key}`) ?? hot;
+    const higher = { cpu: Math.max(cpu, hot.cpu), bandwidth: Math.max(bandwidth, hot.bandwidth) };
+    merged.set(`${hot.command} ${hot.key}`, { ...hot, ...higher });
+  }
+  return [...merged.values()];
+}
