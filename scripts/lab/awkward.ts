@@ -1,6 +1,18 @@
 // Keyspaces on which a careless probe holds the server, evicts keys or makes writes fail. All is on the first shard.
 import { randomBytes } from 'node:crypto';
-import { drive, fill, fillEvenly, MiB, plantKey, together, type Traffic, value } from './plant.js';
+import {
+  type Command,
+  drive,
+  driveInStep,
+  fill,
+  fillEvenly,
+  MiB,
+  namesOnFirstShard,
+  plantKey,
+  together,
+  type Traffic,
+  value,
+} from './plant.js';
 import { until } from './process.js';
 import type { Cluster, Server } from './redis.js';
 
@@ -25,7 +37,9 @@ export async function plantBackground(cluster: Cluster): Promise<Traffic> {
   await plantKey(cluster, 'mylist', 'list', 6 * MiB);
   await plantKey(cluster, hot, 'string', 1000);
   const counter = cluster.keyOn(0, 'views:');
-  return drive(node, 3000, (n) => (n % 30 === 0 ? ['INCR', counter] : ['GET', hot]));
+  const commandOf = (n: number): Command => (n % 30 === 0 ? ['INCR', counter] : ['GET', hot]);
+  // The replies to a burst would fill a node that has little free, and the harm would be ours.
+  return driveInStep([{ server: node, perSecond: 3000, commandOf }]);
 }
 
 /** Sets `maxmemory` so that this much is free, once the buffers of the planting have gone. */
@@ -34,13 +48,6 @@ export async function leaveFree(node: Server, policy: string, freeBytes: (used: 
   const used = await node.info('used_memory');
   await node.call('CONFIG', 'SET', 'maxmemory-policy', policy);
   await node.call('CONFIG', 'SET', 'maxmemory', Math.round(used + freeBytes(used)));
-}
-
-/** Names that all lie on the first shard, without a tag. */
-function namesOnFirstShard(cluster: Cluster, count: number): string[] {
-  const names: string[] = [];
-  for (let n = 0; names.length < count; n++) if (cluster.ownerOf(`e:${n}`) === cluster.primary(0)) names.push(`e:${n}`);
-  return names;
 }
 
 export const KEYSPACES = {
@@ -59,7 +66,7 @@ export const KEYSPACES = {
   'two million keys expire at once': {
     wearsOut: true,
     async plant(cluster, scale) {
-      const names = namesOnFirstShard(cluster, 2e6 * scale);
+      const names = namesOnFirstShard(cluster, 'e:', 2e6 * scale);
       // The server's own expiry holds it for 25 ms at a time, which would hide ours.
       await cluster.primary(0).call('DEBUG', 'SET-ACTIVE-EXPIRE', 0);
       await fill(cluster, names.length, (n) => ['SET', names[n] ?? '', 'v', ...(n % 100 < 6 ? [] : ['PX', 1])]);
@@ -67,9 +74,10 @@ export const KEYSPACES = {
   },
   'a sparse table during a fork': {
     async plant(cluster, scale) {
-      const [node, names] = [cluster.primary(0), namesOnFirstShard(cluster, 2e6 * scale)];
+      const [node, names] = [cluster.primary(0), namesOnFirstShard(cluster, 'e:', 2e6 * scale)];
       await fill(cluster, names.length, (n) => ['SET', names[n] ?? '', 'v']);
-      await node.call('CONFIG', 'SET', 'rdb-key-save-delay', 100);
+      // The fork lasts 200 seconds at any scale.
+      await node.call('CONFIG', 'SET', 'rdb-key-save-delay', Math.round(100 / scale));
       await node.call('BGSAVE');
       await fill(cluster, names.length, (n) => ['DEL', names[n] ?? '']);
       // The child would outlive a server that is killed.

@@ -4,6 +4,9 @@ import { ROOT } from './programs.js';
 
 const MAIN = join(ROOT, 'dist', 'main.js');
 
+/** On a busy machine a healthy node can take longer than the default, and would count as down. */
+export const PATIENT = ['--redis.timeout', '10s'];
+
 /** Starts the built command line. */
 export function startCli(args: string[], env?: NodeJS.ProcessEnv): Child {
   return new Child(process.execPath, [MAIN, ...args], { env });

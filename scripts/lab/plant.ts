@@ -38,9 +38,9 @@ class Pipe {
   /** Resolves once the server has run all that was added, or has gone. */
   async flush(): Promise<void> {
     const { stream } = await this.opened;
-    if (stream.destroyed) return;
     const text = this.pending + encode(['ECHO', '<flushed>']);
     this.pending = '';
+    if (stream.destroyed) return;
     await new Promise<void>((resolve) => {
       let tail = '';
       const finish = (): void => resolve(void stream.off('data', onData).off('close', finish));
@@ -81,6 +81,15 @@ export function fillEvenly(target: Pick<Cluster, 'owners'>, keys: number, valueB
   return fill(target, keys, (n) => ['SET', `user:${n}`, text]);
 }
 
+/** Names that all lie on the first shard, without a tag. */
+export function namesOnFirstShard(cluster: Cluster, prefix: string, count: number): string[] {
+  const names: string[] = [];
+  for (let n = 0; names.length < count; n++) {
+    if (cluster.ownerOf(`${prefix}${n}`) === cluster.primary(0)) names.push(`${prefix}${n}`);
+  }
+  return names;
+}
+
 export type KeyType = 'string' | 'list' | 'hash' | 'set' | 'zset' | 'stream';
 
 /** One key of about `bytes`, in elements of `elementBytes`. */
@@ -119,30 +128,31 @@ export const together = (all: Traffic[]): Traffic => ({
 
 const TICK_MS = 10;
 const LONGEST_TRAFFIC_SECONDS = 600;
+/** How much of a stall is made up for. The rest is dropped, since a burst would look like skew. */
+const [CATCH_UP_SECONDS, CATCH_UP_IN_STEP_SECONDS] = [0.25, 0.05];
 
-/** Sends about `perSecond` commands a second to one server, until stopped or for `seconds`. */
-export function drive(
-  server: Server,
-  perSecond: number,
-  commandOf: (n: number) => Command,
-  seconds = LONGEST_TRAFFIC_SECONDS,
-): Traffic {
-  const pipe = new Pipe(server, ['READONLY']);
-  const startedAt = performance.now();
-  let [stopped, sent] = [false, 0];
+export interface Flow {
+  server: Server;
+  perSecond: number;
+  commandOf: (n: number) => Command;
+}
+
+function startFlows(flows: Flow[], catchUpSeconds: number, seconds = LONGEST_TRAFFIC_SECONDS): Traffic {
+  const senders = flows.map((flow) => ({ ...flow, pipe: new Pipe(flow.server, ['READONLY']), sent: 0 }));
+  let [stopped, lastTick, driven] = [false, performance.now(), 0];
+  const endsAt = lastTick + seconds * 1000;
   const running = (async () => {
-    for (
-      let elapsed = 0;
-      !stopped && server.child.alive && elapsed < seconds;
-      elapsed = (performance.now() - startedAt) / 1000
-    ) {
-      const due = Math.floor(elapsed * perSecond);
-      // After a stall, what is overdue is dropped: a burst would look like skew.
-      for (sent = Math.max(sent, due - Math.ceil(perSecond / 4)); sent < due; sent++) pipe.add(commandOf(sent));
-      await pipe.flush();
+    while (!stopped && lastTick < endsAt && flows.some(({ server }) => server.child.alive)) {
+      const now = performance.now();
+      driven += Math.min(catchUpSeconds, (now - lastTick) / 1000);
+      lastTick = now;
+      for (const sender of senders) {
+        while (sender.sent + 1 <= driven * sender.perSecond) sender.pipe.add(sender.commandOf(sender.sent++));
+      }
+      await Promise.all(senders.map(({ pipe }) => pipe.flush()));
       await sleep(TICK_MS, undefined, { ref: false });
     }
-    await pipe.close();
+    await Promise.all(senders.map(({ pipe }) => pipe.close()));
   })().catch(() => {});
   return {
     stop() {
@@ -152,15 +162,25 @@ export function drive(
   };
 }
 
+/** Sends about `perSecond` commands a second to one server, until stopped or for `seconds`. */
+export function drive(server: Server, perSecond: number, commandOf: Flow['commandOf'], seconds?: number): Traffic {
+  return startFlows([{ server, perSecond, commandOf }], CATCH_UP_SECONDS, seconds);
+}
+
+/** Flows that wait for each other and never burst. A busy machine slows them all alike, so their proportions hold. */
+export function driveInStep(flows: Flow[], seconds?: number): Traffic {
+  return startFlows(flows, CATCH_UP_IN_STEP_SECONDS, seconds);
+}
+
 /** Reads every key that `fillEvenly` made equally often, `perSecondEach` times a second on the average shard. */
 export function driveEvenly(cluster: Cluster, keys: number, perSecondEach: number, seconds?: number): Traffic {
   const names = Array.from({ length: keys }, (_, n) => `user:${n}`);
-  const all = cluster.primaries.map((server) => {
+  const flows = cluster.primaries.map((server): Flow => {
     const own = names.filter((name) => cluster.ownerOf(name) === server);
     const perSecond = (perSecondEach * cluster.primaries.length * own.length) / keys;
-    return drive(server, perSecond, (n) => ['GET', own[(n * 7919) % own.length] ?? ''], seconds);
+    return { server, perSecond, commandOf: (n) => ['GET', own[(n * 7919) % own.length] ?? ''] };
   });
-  return together(all);
+  return driveInStep(flows, seconds);
 }
 
 /** Unpipelined calls of one command, as fast as one client can, a bounded number of times. */

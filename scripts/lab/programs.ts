@@ -41,10 +41,11 @@ const DEBIAN_PROGRAMS = {
   alertmanager: inUsrBin('prometheus-alertmanager', 'prometheus-alertmanager', 'alertmanager'),
   amtool: inUsrBin('prometheus-alertmanager', 'amtool'),
   redis_exporter: inUsrBin('prometheus-redis-exporter', 'prometheus-redis-exporter', 'redis_exporter'),
+  'systemd-analyze': inUsrBin('systemd', 'systemd-analyze'),
   chromium: { package: 'chromium', file: 'usr/lib/chromium/chromium', names: ['chromium', 'google-chrome'] },
 } satisfies Record<string, DebianProgram>;
 
-export function onPath(name: string): string | undefined {
+function onPath(name: string): string | undefined {
   return (process.env['PATH'] ?? '')
     .split(delimiter)
     .map((folder) => join(folder, name))
@@ -79,7 +80,7 @@ function unpackDebian(name: string): string {
   mkdirSync(join(archives, 'archives', 'partial'), { recursive: true });
   mkdirSync(join(lists, 'partial'), { recursive: true });
   run('apt-get', [...apt, 'update']);
-  run('apt-get', [...apt, 'install', '--download-only', '--no-install-recommends', '--yes', name]);
+  run('apt-get', [...apt, 'install', '--download-only', '--reinstall', '--no-install-recommends', '--yes', name]);
   mkdirSync(`${folder}.partial`, { recursive: true });
   for (const file of readdirSync(join(archives, 'archives')).filter((entry) => entry.endsWith('.deb'))) {
     run('dpkg-deb', ['--extract', join(archives, 'archives', file), `${folder}.partial`]);
@@ -93,7 +94,7 @@ function unpackDebian(name: string): string {
 /** A launcher that points the program at the libraries unpacked beside it. It keeps the process id. */
 function launcher(folder: string, name: string, file: string): string {
   const path = join(folder, name);
-  const libraries = ['', '/pulseaudio'].map((sub) => `$here/usr/lib/$(uname -m)-linux-gnu${sub}`).join(':');
+  const libraries = ['', '/pulseaudio', '/systemd'].map((sub) => `$here/usr/lib/$(uname -m)-linux-gnu${sub}`).join(':');
   const script = `#!/bin/sh\nhere=$(dirname "$0")\nLD_LIBRARY_PATH="${libraries}" exec "$here/${file}" "$@" 9<"$here"\n`;
   if (!existsSync(path)) writeFileSync(path, script, { mode: 0o755 });
   return path;
@@ -111,7 +112,7 @@ export function program(name: keyof typeof DEBIAN_PROGRAMS): string {
 }
 
 /** The bin folder of a conda-forge package, or nothing where micromamba is missing. */
-export function condaPackage(name: string, version: string): string | undefined {
+function condaPackage(name: string, version: string): string | undefined {
   const folder = join(TOOLS, 'conda', `${name}-${version}`);
   if (!existsSync(join(folder, 'bin', name))) {
     if (!onPath('micromamba')) return undefined;
@@ -119,6 +120,17 @@ export function condaPackage(name: string, version: string): string | undefined 
     run('micromamba', ['create', '-y', '-p', folder, '--override-channels', '-c', 'conda-forge', `${name}=${version}`]);
   }
   return join(folder, 'bin');
+}
+
+const CONDA_PROGRAMS = { kustomize: '5.8.1', 'docker-compose': '5.5.1' };
+
+/** A program that Debian 12 lacks, or nothing where micromamba is missing. */
+export function condaProgram(name: keyof typeof CONDA_PROGRAMS): string | undefined {
+  const bin = condaPackage(name, CONDA_PROGRAMS[name]);
+  if (bin) return join(bin, name);
+  if (process.env['REQUIRE_ALL_SERVERS']) throw new Error(`Missing ${name}. It needs micromamba.`);
+  if (!process.env['VITEST_WORKER_ID']) console.error(`Running without ${name}. For that, install micromamba.`);
+  return undefined;
 }
 
 export interface ServerBuild {

@@ -1,88 +1,54 @@
-// Runs the exporter on a scenario and judges what it exports.
+// Runs the exporter on a scenario, until what it exports can be judged.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Exporter, type Scrape } from './exporter.js';
+import { Exporter, PATIENT } from './exporter.js';
+import { type Answer, answerIn, judge, type Score, type Truth } from './judge.js';
 import type { ServerBuild } from './programs.js';
 import { Cluster } from './redis.js';
-import { type Expected, flagsFor, type Scenario, type ScenarioName, SCENARIOS } from './scenarios.js';
+import { flagsFor, type Planted, type Scenario, type ScenarioName, SCENARIOS } from './scenarios.js';
 
-const PATIENCE_MS = 30_000;
-const BALANCED_WATCH_MS = 4000;
+const SCRAPE_EVERY_MS = 200;
 
-export interface Score {
-  /** Empty when all was right. */
-  mistake: string;
-  /** From the exporter's start to the right answer. */
-  seconds: number;
-  /** Of the first expected cause. */
-  share?: number;
-}
-
-const describe = ({ cause, culprit }: Partial<Expected>): string => `${cause} ${culprit}`.trim();
-
-/** The exported causes of the resources that the scenario is about, in the order of `expected`. */
-function exported(scrape: Scrape, expected: Expected[]): { text: string; resource: string; share: number }[] {
-  return [...new Set(expected.map(({ resource }) => resource))].flatMap((resource) =>
-    scrape
-      .all('cause_share', { resource })
-      .sort((a, b) => b.value - a.value)
-      .map(({ labels, value }) => ({ text: describe(labels), resource, share: value })),
-  );
-}
-
-async function judge(exporter: Exporter, expected: Expected[], startedAt: number): Promise<Score> {
-  const wanted = expected.map(describe);
+async function watch(exporter: Exporter, truth: Truth, startedAt: number): Promise<Score> {
+  const answers: Answer[] = [];
   for (;;) {
-    const scrape = await exporter.scrape();
-    const seconds = (Date.now() - startedAt) / 1000;
-    const found = exported(scrape, expected);
-    const wrong =
-      expected.length === 0
-        ? scrape.all('cause_share').map(({ labels }) => describe(labels))
-        : found.map(({ text }) => text);
-    // Naming an innocent key is a mistake at any moment. A command's key may follow, and a rest may stay unexplained.
-    const innocent = wrong.find(
-      (text) => !wanted.some((right) => right.startsWith(text)) && (text !== 'unexplained' || wanted.length === 0),
-    );
-    if (innocent) return { mistake: `named ${innocent}`, seconds };
-    const leading = found.filter(
-      ({ resource }, at) =>
-        found.slice(0, at).filter((f) => f.resource === resource).length <
-        expected.filter((e) => e.resource === resource).length,
-    );
-    const isRight = leading.map(({ text }) => text).join() === wanted.join();
-    if (isRight && (expected.length > 0 || seconds * 1000 > BALANCED_WATCH_MS))
-      return { mistake: '', seconds, share: found[0]?.share };
-    if (seconds * 1000 > PATIENCE_MS) {
-      return {
-        mistake: `gave ${found.map(({ text, share }) => `${text} ${share.toFixed(2)}`).join(', ') || 'no cause'}`,
-        seconds,
-      };
-    }
-    await sleep(200);
+    answers.push(answerIn(await exporter.scrape(), (performance.now() - startedAt) / 1000));
+    const score = judge(answers, truth);
+    if (score) return score;
+    await sleep(SCRAPE_EVERY_MS);
   }
+}
+
+/** Valkey 9 reports the time for which it was active, which includes waiting for a core that others hold. */
+async function floorsOnSharedMachine(cluster: Cluster, { expected }: Planted): Promise<string[]> {
+  const countsWaiting = (await cluster.primary(0).info('used_active_time_main_thread')) > 0;
+  return countsWaiting && !expected.some(({ resource }) => resource === 'cpu') ? ['--floor.cpu', '1'] : [];
 }
 
 /** Scores scenarios on one server build, and reuses one cluster wherever it can. */
 export class Scorer {
   private ordinary?: Cluster;
 
-  constructor(private readonly build: ServerBuild) {}
+  constructor(
+    private readonly build: ServerBuild,
+    private readonly options: { isMachineShared?: boolean } = {},
+  ) {}
 
-  async score(name: ScenarioName, flags: string[] = []): Promise<Score> {
+  async score(name: ScenarioName): Promise<Score> {
     const scenario: Scenario = SCENARIOS[name];
-    const { build } = this;
+    const options = { build: this.build, quiet: true };
     const cluster = scenario.cluster
-      ? await Cluster.start({ build, ...scenario.cluster })
-      : (this.ordinary ??= await Cluster.start({ build }));
+      ? await Cluster.start({ ...options, ...scenario.cluster })
+      : (this.ordinary ??= await Cluster.start(options));
     for (const server of cluster.servers) await Promise.all([server.call('FLUSHALL'), server.call('SLOWLOG', 'RESET')]);
     const planted = await scenario.plant(cluster);
-    const { expected, traffic } = planted;
-    const startedAt = Date.now();
-    const exporter = await Exporter.start(['--redis.addr', cluster.url, ...flagsFor(planted), ...flags]);
+    const floors = this.options.isMachineShared ? await floorsOnSharedMachine(cluster, planted) : [];
+    const shard = `${cluster.owners.lastIndexOf(cluster.primary(0))}`;
+    const startedAt = performance.now();
+    const exporter = await Exporter.start(['--redis.addr', cluster.url, ...PATIENT, ...flagsFor(planted), ...floors]);
     try {
-      return await judge(exporter, expected, startedAt);
+      return await watch(exporter, { ...planted, shard }, startedAt);
     } finally {
-      await Promise.all([exporter.stop(), traffic?.stop()]);
+      await Promise.all([exporter.stop(), planted.traffic?.stop()]);
       if (scenario.cluster) await cluster.stop();
     }
   }

@@ -1,11 +1,11 @@
-import { cpSync, existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { deploymentFiles } from '../../deploy/generate.js';
 import { runCli } from '../../scripts/lab/exporter.js';
 import { Child, scratchFolder } from '../../scripts/lab/process.js';
-import { condaPackage, onPath, program } from '../../scripts/lab/programs.js';
+import { condaProgram, program } from '../../scripts/lab/programs.js';
 import { VERSION } from '../../src/model/version.js';
 import { succeed } from './shell.js';
 
@@ -19,10 +19,10 @@ test.each(Object.entries(deploymentFiles()))('%s is up to date (else run `npm ru
 describe('Kubernetes', async () => {
   const folder = 'deploy/kubernetes';
   const kustomization = parse(read(join(folder, 'kustomization.yaml')));
-  const kustomize = condaPackage('kustomize', '5.8.1');
+  const kustomize = condaProgram('kustomize');
   // Without micromamba there is no kustomize, and the same assertions go to the files as written.
   const objects = kustomize
-    ? documentsOf(await succeed(join(kustomize, 'kustomize'), ['build', folder]))
+    ? documentsOf(await succeed(kustomize, ['build', folder]))
     : kustomization.resources.flatMap((file) => documentsOf(read(join(folder, file))));
   const one = (kind: string) => objects.find((object) => object.kind === kind);
   const pod = one('Deployment').spec.template;
@@ -69,16 +69,20 @@ describe('Compose', () => {
   const mounts = (service): string[][] =>
     (service.volumes ?? []).filter((volume) => volume.startsWith('.')).map((volume) => volume.split(':'));
 
-  test('every port is bound to loopback, and every mounted path exists and is read-only', async () => {
-    const compose = condaPackage('docker-compose', '5.5.1');
-    const args = ['--file=deploy/compose.yaml', 'config', '--quiet'];
-    if (compose) await succeed(join(compose, 'docker-compose'), args, undefined, { REDIS_ADDR: '127.0.0.1:7000' });
+  test('every port is bound to loopback, and every mounted path exists and is read-only', () => {
     expect(Object.keys(services)).toEqual(['exporter', 'prometheus', 'alertmanager', 'grafana']);
     for (const service of Object.values<{ ports: string[] }>(services)) {
       expect(service.ports).toEqual([expect.stringMatching(/^127\.0\.0\.1:\d+:\d+$/)]);
       for (const [path, , mode] of mounts(service))
         expect([path, existsSync(join('deploy', path)), mode]).toEqual([path, true, 'ro']);
     }
+  });
+
+  const compose = condaProgram('docker-compose');
+  test.for(compose ? [compose] : [])('docker-compose reads the same services', async (command) => {
+    const args = ['--file=deploy/compose.yaml', 'config', '--services'];
+    const listed = await succeed(command, args, undefined, { REDIS_ADDR: '127.0.0.1:7000' });
+    expect(listed.trim().split('\n').toSorted()).toEqual(Object.keys(services).toSorted());
   });
 
   test('promtool accepts what the Prometheus container would see', async () => {
@@ -98,11 +102,27 @@ describe('Compose', () => {
   });
 });
 
-test('the systemd unit is not root, reloads by SIGHUP and passes systemd-analyze where that is installed', async () => {
-  const unit = 'deploy/systemd/redis-skew-exporter.service';
-  expect(read(unit)).toMatch(/^User=redis-skew$.*^ExecReload=.*kill -HUP.*^ProtectSystem=strict$/ms);
-  const analyze = onPath('systemd-analyze');
-  // It only warns of an unknown key, so any line about the unit counts.
-  const check = analyze && new Child(analyze, ['verify', unit]);
-  expect(check ? [await check.exited, check.stderr.match(/.*redis-skew.*/g)] : [0, null]).toEqual([0, null]);
+describe('the systemd unit', () => {
+  const unit = read('deploy/systemd/redis-skew-exporter.service');
+
+  /** systemd-analyze only warns of an unknown key, so any line about the unit counts. */
+  async function verify(text: string) {
+    const [analyze, path] = [program('systemd-analyze'), join(scratchFolder(), 'redis-skew-exporter.service')];
+    writeFileSync(path, text);
+    // An unpacked systemd has its targets beside the launcher. The last colon keeps the system's folders.
+    const targets = ['lib', 'usr/lib'].map((folder) => join(dirname(analyze), folder, 'systemd', 'system'));
+    const check = new Child(analyze, ['verify', path], { env: { SYSTEMD_UNIT_PATH: `${targets.join(':')}:` } });
+    return { status: await check.exited, complaints: check.stderr.match(/.*redis-skew-exporter\.service.*/g) ?? [] };
+  }
+
+  test('is not root, and reloads by SIGHUP', () => {
+    expect(unit).toMatch(/^User=redis-skew$.*^ExecReload=.*kill -HUP.*^ProtectSystem=strict$/ms);
+  });
+
+  test('passes systemd-analyze, and would not with a mistyped key', async () => {
+    expect(await verify(unit)).toEqual({ status: 0, complaints: [] });
+    expect((await verify(unit.replace('PrivateTmp', 'PrivateTemp'))).complaints).toEqual([
+      expect.stringContaining('PrivateTemp'),
+    ]);
+  });
 });

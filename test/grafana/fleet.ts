@@ -2,9 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { Exporter, runCli } from '../../scripts/lab/exporter.js';
+import { Exporter, PATIENT, runCli } from '../../scripts/lab/exporter.js';
 import { startPrometheus } from '../../scripts/lab/monitoring.js';
-import { drive, driveEvenly, fill, fillEvenly, MiB, plantKey, value } from '../../scripts/lab/plant.js';
+import { drive, driveEvenly, driveInStep, fill, fillEvenly, MiB, plantKey, value } from '../../scripts/lab/plant.js';
 import { scratchFolder } from '../../scripts/lab/process.js';
 import { Cluster, Server } from '../../scripts/lab/redis.js';
 
@@ -13,7 +13,7 @@ const FLOORS = ['--floor.memory=2MiB', '--floor.cpu=0.02'];
 
 /** On shard 5460: a big list, a heavy tag, a hash that is read whole, and more requests. */
 async function startOrders() {
-  const cluster = await Cluster.start({ replicasOf: [0], config: { maxmemory: '100mb' } });
+  const cluster = await Cluster.start({ quiet: true, replicasOf: [0], config: { maxmemory: '100mb' } });
   const [tag, cart] = [cluster.keyOn(0, '{item', '}'), cluster.keyOn(0, 'cart:')];
   await fillEvenly(cluster, 6000, 1000);
   await plantKey(cluster, 'mylist', 'list', 8 * MiB);
@@ -27,16 +27,14 @@ async function startOrders() {
 
 /** Every shard is full, and 5460 takes four times the writes. */
 async function startCache() {
-  const cluster = await Cluster.start({ config: { maxmemory: '8mb', 'maxmemory-policy': 'allkeys-lru' } });
+  const cluster = await Cluster.start({ quiet: true, config: { maxmemory: '8mb', 'maxmemory-policy': 'allkeys-lru' } });
   await fillEvenly(cluster, 24_000, 1000);
-  for (const [shard, server] of cluster.primaries.entries()) {
-    drive(
-      server,
-      shard === 0 ? 400 : 100,
-      (n) => ['SET', cluster.keyOn(shard, `page:${n}:`), value(1000)],
-      TRAFFIC_SECONDS,
-    );
-  }
+  const writes = cluster.primaries.map((server, shard) => ({
+    server,
+    perSecond: shard === 0 ? 400 : 100,
+    commandOf: (n) => ['SET', cluster.keyOn(shard, `page:${n}:`), value(1000)],
+  }));
+  driveInStep(writes, TRAFFIC_SECONDS);
   return cluster;
 }
 
@@ -70,7 +68,7 @@ export async function startFleet() {
   ];
   const file = join(scratchFolder(), 'clusters.yml');
   writeFileSync(file, stringify({ clusters }));
-  const flags = [`--config.file=${file}`, '--rate.window=4s', ...FLOORS];
+  const flags = [`--config.file=${file}`, '--rate.window=4s', ...PATIENT, ...FLOORS];
   const sampling = [...flags, '--traffic-sampling', 'on'];
   const targets = (await Promise.all([Exporter.start(sampling), Exporter.start(sampling)])).map(
     ({ address }) => address,

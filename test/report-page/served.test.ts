@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Exporter } from '../../scripts/lab/exporter.js';
+import { Exporter, PATIENT } from '../../scripts/lab/exporter.js';
 import { fillEvenly, MiB, plantKey } from '../../scripts/lab/plant.js';
 import { stopAll } from '../../scripts/lab/process.js';
 import { Cluster } from '../../scripts/lab/redis.js';
@@ -9,7 +9,7 @@ import { barsOf, newPage, overflowing, PHONE } from './browser.js';
 test.each([3, 30])(
   'the exporter serves a page for %i shards on which a key like an HTML tag stays text',
   async (shards) => {
-    const cluster = await Cluster.start({ shards });
+    const cluster = await Cluster.start({ shards, quiet: true });
     const key = cluster.keyOn(1, '<img src=x onerror="alert(', ')">');
     const shard = `${cluster.owners.lastIndexOf(cluster.primary(1))}`;
     await fillEvenly(cluster, 500 * shards, 1000);
@@ -19,6 +19,7 @@ test.each([3, 30])(
       '--cluster.name=<b>orders</b>',
       '--rate.window=2s',
       '--floor.memory=3MiB',
+      ...PATIENT,
     ]);
     await exporter.scrapeUntil(
       'the cause and the rates',

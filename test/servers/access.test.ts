@@ -89,7 +89,7 @@ describe('managed services, as ACLs', () => {
     return ['--redis.user', user];
   };
   beforeAll(async () => {
-    target = await Cluster.start();
+    target = await Cluster.start({ quiet: true });
     await plantReferenceCase(target);
     tag = target.keyOn(0, '{item', '}');
     await fill(target, 20_000, (n) => ['SET', `${tag}:${n}`, value(200)]);

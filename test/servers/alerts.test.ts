@@ -1,5 +1,4 @@
 // From a real skewed cluster, through the exporter and Prometheus, to Alertmanager's webhook.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { runCli } from '../../scripts/lab/exporter.js';
 import { query, startAlertmanager, startPrometheus } from '../../scripts/lab/monitoring.js';
@@ -7,7 +6,7 @@ import { drive, fill, hammer, plantKey, plantReferenceCase, together, value } fr
 import { Child, stopAll, until } from '../../scripts/lab/process.js';
 import { ROOT } from '../../scripts/lab/programs.js';
 import { SCENARIO_FLOORS, SCENARIOS, TRAFFIC_SAMPLING } from '../../scripts/lab/scenarios.js';
-import { allUp, cluster, during, watch } from './helpers.js';
+import { addUser, allUp, cluster, during, named, spreadExcess, watch } from './helpers.js';
 
 async function monitor(...exporters) {
   onTestFinished(stopAll);
@@ -24,7 +23,14 @@ async function monitor(...exporters) {
       () => delivered.find((alert) => alert.labels.alertname === alertname && alert.status === status),
       90_000,
     );
-  return { delivered, prometheus, arrival };
+  /** Waits until Prometheus has seen the condition hold for so many seconds, in each of its series. */
+  const heldFor = (condition: string, seconds: number) =>
+    until(
+      `${seconds} seconds of ${condition}`,
+      async () => (await query(prometheus, `min(count_over_time((${condition})[5m:1s])) >= ${seconds}`))[0],
+      60_000,
+    );
+  return { delivered, arrival, heldFor };
 }
 
 test('memory, CPU and bandwidth alerts name their culprits, are one each under two exporters, and resolve', async () => {
@@ -35,10 +41,13 @@ test('memory, CPU and bandwidth alerts name their culprits, are one each under t
   const traffic = during(
     together([hammer(target.primary(1), ['INCR', hot]), drive(target.primary(2), 200, () => ['GET', large])]),
   );
-  const { delivered, arrival } = await monitor(
-    await watch(target, ...TRAFFIC_SAMPLING),
-    await watch(target, ...TRAFFIC_SAMPLING),
-  );
+  const exporters = await Promise.all([watch(target, ...TRAFFIC_SAMPLING), watch(target, ...TRAFFIC_SAMPLING)]);
+  // An alert that fires before its search has ended is delivered without a culprit.
+  for (const exporter of exporters) {
+    await named(exporter, 'big_key', 'mylist');
+    for (const key of [hot, large]) await named(exporter, 'hot_key', key);
+  }
+  const { delivered, arrival } = await monitor(...exporters);
 
   const expected = [
     [
@@ -68,17 +77,16 @@ test('a scale-out from 3 to 6 shards raises no alert', async () => {
   await fill(target, 60_000, (n) => ['SET', `${tags[n % 60]}:${n}`, value(1000)]);
   const exporter = await watch(target);
   await allUp(exporter);
-  const { delivered, prometheus } = await monitor(exporter);
+  const { delivered, heldFor } = await monitor(exporter);
   const added = [await target.addPrimary(), await target.addPrimary(), await target.addPrimary()];
   for (let step = 0; step < 10; step++) {
     for (const [shard, primary] of added.entries()) {
       await target.moveSlots([Number(await primary.call('CLUSTER', 'KEYSLOT', tags[shard * 20 + step]))], primary);
     }
-    await sleep(1800);
+    // The first half of the moves leaves skew for longer than an alert needs to fire and arrive.
+    if (step < 5) await heldFor('max(redis_skew_ratio{resource="memory"}) > 1.2', 3 * (step + 1));
   }
-  await sleep(3000);
-  const [overFor] = await query(prometheus, 'max(count_over_time((redis_skew_ratio{resource="memory"} > 1.2)[1m:1s]))');
-  expect(Number(overFor.value[1])).toBeGreaterThan(10);
+  await heldFor('count(redis_skew_node_keys == 10000) == 6', 3);
   expect((await exporter.scrape()).all('ratio', { resource: 'memory' })).toHaveLength(6);
   expect(delivered).toEqual([]);
 });
@@ -87,7 +95,9 @@ test('a cache with every shard full and one giant key raises RedisSkewCrowded', 
   const scenario = SCENARIOS['big-key-in-full-cache'];
   const target = await cluster(scenario.cluster);
   await scenario.plant(target);
-  const { delivered, arrival } = await monitor(await watch(target));
+  const exporter = await watch(target);
+  await named(exporter, 'big_key', 'mylist');
+  const { delivered, arrival } = await monitor(exporter);
   const alert = await arrival('RedisSkewCrowded', 'firing');
   expect([alert.labels.shard, alert.annotations.description]).toEqual(['5460', expect.stringContaining('`mylist`')]);
   expect(new Set(delivered.map(({ labels }) => labels.alertname))).toEqual(new Set(['RedisSkewCrowded']));
@@ -95,20 +105,15 @@ test('a cache with every shard full and one giant key raises RedisSkewCrowded', 
 
 test('two exporters that search for a long time raise no CPU or bandwidth alert', async () => {
   const target = await cluster();
-  const sizeOf = (key) => (target.ownerOf(key) === target.primary(0) ? 100 : 1);
-  await fill(target, 1_500_000, (n) => ['SET', `user:${n}`, value(sizeOf(`user:${n}`))]);
+  await spreadExcess(target, 500_000);
   // One scans by script and one by pipeline, which has far more traffic.
-  for (const node of target.servers)
-    await node.call('ACL', 'SETUSER', 'plain', 'on', 'nopass', '~*', '+@all', '-@scripting');
-  const exporters = [await watch(target), await watch(target, '--redis.user', 'plain')];
-  const { delivered, arrival } = await monitor(...exporters);
+  await addUser(target, 'plain', ['on', 'nopass', '~*', '+@all', '-@scripting']);
+  const exporters = await Promise.all([watch(target), watch(target, '--redis.user', 'plain')]);
+  const { delivered, arrival, heldFor } = await monitor(...exporters);
   await arrival('RedisSkewMemory', 'firing');
-  await sleep(3000);
-  for (const exporter of exporters) {
-    const scrape = await exporter.scrape();
-    expect(scrape.value('search_progress_ratio', { resource: 'memory', state: 'searching' })).toBeGreaterThan(0);
-    expect(exporter.child.stderr).not.toMatch(/The (expensive command|hot key)/);
-  }
+  // Longer than an alert needs to fire and arrive. The scans may have ended since.
+  await heldFor('count(redis_skew_search_progress_ratio{resource="memory",state="searching"} > 0) == 2', 14);
+  for (const exporter of exporters) expect(exporter.child.stderr).not.toMatch(/The (expensive command|hot key)/);
   expect(new Set(delivered.map(({ labels }) => labels.alertname))).toEqual(new Set(['RedisSkewMemory']));
 });
 

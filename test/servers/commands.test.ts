@@ -1,17 +1,16 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { delimiter, dirname } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { runCli, startCli } from '../../scripts/lab/exporter.js';
+import { PATIENT, runCli, startCli } from '../../scripts/lab/exporter.js';
 import { drive, fill, fillEvenly, MiB, plantKey, plantReferenceCase, value } from '../../scripts/lab/plant.js';
 import { Child, until } from '../../scripts/lab/process.js';
 import { mainServers, program } from '../../scripts/lab/programs.js';
 import { Cluster } from '../../scripts/lab/redis.js';
-import { allUp, cluster, during, file, watch } from './helpers.js';
+import { allUp, calls, cluster, during, file, watch } from './helpers.js';
 
-const QUICK = ['--window', '1s', '--floor.memory', '2MiB'];
+const QUICK = ['--window', '1s', '--floor.memory', '2MiB', ...PATIENT];
 
 async function json(args: string[], env?) {
-  const { status, stdout, stderr } = await runCli([...args, '--format', 'json'], env);
+  const { status, stdout, stderr } = await runCli([...args, ...PATIENT, '--format', 'json'], env);
   expect(stderr).toBe('');
   return { status, ...JSON.parse(stdout) };
 }
@@ -19,7 +18,7 @@ async function json(args: string[], env?) {
 describe('on the reference case', () => {
   let target: Cluster, elements;
   beforeAll(async () => {
-    target = await Cluster.start();
+    target = await Cluster.start({ quiet: true });
     await plantReferenceCase(target);
     elements = await target.primary(0).call('LLEN', 'mylist');
   });
@@ -165,16 +164,15 @@ test.for(mainServers())(
 
 test('Ctrl-C during a scan prints what was found, marked as partial', async () => {
   const target = await cluster({ shards: 1 });
-  await fillEvenly(target, 600_000, 10);
-  const scanning = startCli(['keys', target.url, '--scan.budget', '0.01', '--format', 'json']);
-  await until('the scan to begin', async () =>
-    /cmdstat_scan:calls=\d\d/.test(await target.primary(0).client.info('commandstats')),
-  );
+  await fillEvenly(target, 400_000, 10);
+  // After the part that it may do at once, this budget leaves the scan running for many minutes.
+  const scanning = startCli(['keys', target.url, '--scan.budget', '0.001', '--format', 'json']);
+  await until('more keys than are listed', async () => (await calls(target.primary(0), 'memory')) > 5000);
   scanning.signal('SIGINT');
   await scanning.exited;
   const report = JSON.parse(scanning.stdout);
   expect([report.partial, report.keys.length]).toEqual([true, 500]);
-  expect(report.total_keys).toBeLessThan(600_000);
+  expect(report.total_keys).toBeLessThan(400_000);
 });
 
 test('carrying out the printed commands of a plan gives the predicted ratio', async () => {
@@ -199,11 +197,11 @@ test('carrying out the printed commands of a plan gives the predicted ratio', as
   });
   expect(await shell.exited, shell.stdout + shell.stderr).toBe(0);
   expect(shell.stdout, shell.stderr).toContain('Every move is done.\nStill here, after 0');
-  await sleep(500);
-  const scrape = await allUp(await watch(target, '--redis.password-file', file('password', password)));
-  expect(Math.max(...scrape.all('ratio', { resource: 'memory' }).map((series) => series.value))).toBeCloseTo(
-    plan.ratio_after,
-    1,
-  );
+  const exporter = await watch(target, '--redis.password-file', file('password', password));
+  const highest = async () =>
+    Math.max(...(await allUp(exporter)).all('ratio', { resource: 'memory' }).map((series) => series.value));
+  // The buffers of the moves take a moment to go.
+  await expect.poll(highest).toBeCloseTo(plan.ratio_after, 1);
+  const scrape = await allUp(exporter);
   expect(scrape.all('node_keys').reduce((sum, series) => sum + series.value, 0)).toBe(45_000);
 });

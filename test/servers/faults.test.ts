@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { runCli, Scrape } from '../../scripts/lab/exporter.js';
 import { fillEvenly, plantReferenceCase } from '../../scripts/lab/plant.js';
@@ -6,6 +5,7 @@ import { freePort, until } from '../../scripts/lab/process.js';
 import {
   allOutput,
   allUp,
+  caughtUp,
   cluster,
   file,
   forwarder,
@@ -22,10 +22,14 @@ import {
 const PASSWORD = 'hunter2-p@ss/w:rd#1,%';
 const withPassword = { config: { requirepass: PASSWORD, masterauth: PASSWORD }, client: { password: PASSWORD } };
 const env = { REDIS_PASSWORD: PASSWORD };
+/** For tests that wait it out. */
+const SHORT_TIMEOUT = ['--redis.timeout', '2s'];
 
 test('a frozen node is reported as down, within the scrape timeout, while the others are still compared', async () => {
   const target = await cluster(withPassword);
-  const exporter = await serve(['--redis.addr', target.url], env);
+  // The other nodes must not give up on the frozen one, however long the test takes.
+  for (const node of target.servers) await node.call('CONFIG', 'SET', 'cluster-node-timeout', 600_000);
+  const exporter = await serve(['--redis.addr', target.url, ...SHORT_TIMEOUT], env);
   await allUp(exporter);
   // The first node is also the one that is asked for the topology.
   const frozen = target.primary(0);
@@ -48,7 +52,7 @@ test('a frozen node is reported as down, within the scrape timeout, while the ot
 test('the exporter outlives its only seed, and the shard label and the cause outlive the failover', async () => {
   const target = await cluster({ ...withPassword, replicasOf: [0] });
   await plantReferenceCase(target);
-  await target.primary(0).call('WAIT', 1, 10_000);
+  await caughtUp(target.replicas[0], target.primary(0));
   const exporter = await serve(['--redis.addr', target.url], env);
   await named(exporter, 'big_key', 'mylist');
   const [seed, [promoted]] = [target.primary(0), target.replicas];
@@ -92,7 +96,8 @@ test('nodes that come and go, and slots that move, are followed', async () => {
 
 test('a node that is loading is left out of the baseline', async () => {
   const target = await cluster({
-    config: { 'key-load-delay': '1000', 'loading-process-events-interval-bytes': '1024' },
+    // Loading takes longer than the test may, and the node answers after every key.
+    config: { rdbcompression: 'no', 'key-load-delay': '20000', 'loading-process-events-interval-bytes': '1024' },
   });
   await fillEvenly(target, 30_000, 1000);
   const exporter = await watch(target);
@@ -129,7 +134,11 @@ test('a cluster that is unreachable, refuses the password or is not a cluster is
     [locked.url, { REDIS_PASSWORD: 'hunter2-wrong' }, /it refused the user name or password \(WRONGPASS\)/],
   ] as const;
   const exporters = await Promise.all(cases.map(([address, variables]) => serve(['--redis.addr', address], variables)));
-  await sleep(2000);
+  const refusals = async () =>
+    Number(/errorstat_WRONGPASS:count=(\d+)/.exec(await locked.primary(0).client.info('errorstats'))?.[1]);
+  for (const exporter of exporters) await until('the first try', () => logged(exporter, 'warn', 'error')[0]);
+  const atFirst = await refusals();
+  await until('more tries', async () => (await refusals()) >= atFirst + 2);
   for (const [index, exporter] of exporters.entries()) {
     expect((await exporter.scrape()).value('cluster_up')).toBe(0);
     expect(logged(exporter, 'warn', 'error')).toEqual([expect.stringMatching(cases[index][2])]);
@@ -164,7 +173,7 @@ test('a server that misbehaves costs only that node', async () => {
   const config = file('c.yml', {
     clusters: [{ name: 'mixed', shards: [...good.map(({ address }) => address), ...bad] }],
   });
-  const exporter = await serve(['--config.file', config], env);
+  const exporter = await serve(['--config.file', config, ...SHORT_TIMEOUT], env);
   await allUp(exporter, 2);
   for (let n = 0; n < 3; n++) {
     const scrape = await exporter.scrape();

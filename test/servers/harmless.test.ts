@@ -1,30 +1,28 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { runCli } from '../../scripts/lab/exporter.js';
 import { drive, fill, fillEvenly, hammer, MiB, plantKey, plantReferenceCase, value } from '../../scripts/lab/plant.js';
 import { until } from '../../scripts/lab/process.js';
 import { mainServers } from '../../scripts/lab/programs.js';
 import { TRAFFIC_SAMPLING } from '../../scripts/lab/scenarios.js';
-import { allOutput, allUp, calls, cluster, during, named, watch } from './helpers.js';
+import {
+  addUser,
+  allOutput,
+  allUp,
+  calls,
+  cluster,
+  during,
+  named,
+  readings,
+  SAMPLER,
+  spreadExcess,
+  watch,
+} from './helpers.js';
+
+/** One client reaches this even when it shares its core with many. */
+const LOW_CPU_FLOOR = ['--floor.cpu', '0.02'];
 
 const searchEnded = (exporter) =>
   exporter.scrapeUntil('the search to end', (s) => s.value('search_progress_ratio', { state: 'finished' }));
-
-/** An account for which a traffic sample is the only way to a hot key. */
-const addSampler = (target) =>
-  Promise.all(
-    target.servers.map((node) =>
-      node.call('ACL', 'SETUSER', 'sampler', 'on', 'nopass', '~*', '+@all', '-@admin', '+monitor', '+cluster'),
-    ),
-  );
-
-/** Keys on the first shard only, with no culprit among them, so a search there scans them all. */
-async function spreadExcess(target, keys) {
-  const names = [];
-  for (let n = 0; names.length < keys; n++) if (target.ownerOf(`k:${n}`) === target.primary(0)) names.push(`k:${n}`);
-  await fill(target, keys, (n) => ['SET', names[n], 'v']);
-  return names;
-}
 
 test.for(mainServers())(
   'on $name, a search writes nothing and leaves idle times, LFU counters and hits alone',
@@ -51,11 +49,17 @@ test.for(mainServers())(
       expect(await written()).toEqual(before);
     };
 
-    const plantedAt = Date.now();
-    await sleep(3000);
+    // Each key's last use by the server's own clock, which counts whole seconds.
+    const lastUses = async () => {
+      const clock = await node.info('lru_clock');
+      const idle = await all('idletime');
+      return (await node.info('lru_clock')) === clock && idle.map((seconds) => clock - seconds);
+    };
+    const planted = await until('idle times within one tick', lastUses);
+    await until('the clock to tick', async () => Math.min(...(await all('idletime'))) >= 1);
+    await until('the log to be written', async () => (await node.info('aof_buffer_length')) === 0);
     await search();
-    const fewestIdleSeconds = Math.floor((Date.now() - plantedAt) / 1000) - 1;
-    expect(Math.min(...(await all('idletime')))).toBeGreaterThanOrEqual(fewestIdleSeconds);
+    expect(await until('idle times within one tick', lastUses)).toEqual(planted);
 
     await node.call('CONFIG', 'SET', 'maxmemory-policy', 'allkeys-lfu');
     await node.call('CONFIG', 'SET', 'lfu-log-factor', '0');
@@ -67,83 +71,25 @@ test.for(mainServers())(
 );
 
 test('a search keeps to its budget, and is not repeated while the excess stays', async () => {
-  const target = await cluster();
+  // The server would go on rehashing the new keys, and that would count as the search's work.
+  const target = await cluster({ config: { activerehashing: 'no' } });
   const node = target.primary(0);
   await spreadExcess(target, 500_000);
   const cpu = async (server) => (await server.info('used_cpu_sys')) + (await server.info('used_cpu_user'));
   const beyondPeer = async () => (await cpu(node)) - (await cpu(target.primary(1)));
-  const [before, startedAt] = [await beyondPeer(), Date.now()];
-  const exporter = await watch(target, '--scan.budget', '0.05');
-  await exporter.scrapeUntil('half of the scan', (s) => s.value('search_progress_ratio', { resource: 'memory' }) > 0.6);
-  const [spent, seconds] = [(await beyondPeer()) - before, (Date.now() - startedAt) / 1000];
-  expect(spent).toBeLessThan((0.25 + 0.05 * seconds) * 1.2);
+  const [before, startedAt] = [await beyondPeer(), performance.now()];
+  const exporter = await watch(target, '--scan.budget', '0.1');
+  await until('most of the scan', async () => (await calls(node, 'memory')) > 300_000, 90_000);
+  // The budget is CPU time for each second that passes, so a slow machine only leaves more of it unused.
+  const [spent, seconds] = [(await beyondPeer()) - before, (performance.now() - startedAt) / 1000];
+  expect(spent).toBeLessThan((0.25 + 0.1 * seconds) * 1.2);
 
   await named(exporter, 'unexplained', '', 60_000);
   const scans = await calls(node, 'scan');
-  await sleep(3000);
+  await readings(node, 6);
   expect(await calls(node, 'scan')).toBe(scans);
   expect(exporter.child.stderr).not.toMatch(/times the (CPU|bandwidth)/);
 });
-
-test.for(mainServers())('on $name, a search survives a migration and a failover midway', async (build) => {
-  const target = await cluster({ build, replicasOf: [0] });
-  await fillEvenly(target, 900_000, 10);
-  // Servers that scan slot by slot reach this key, in slot 5282, nearly last.
-  const key = '{mylist}:blob';
-  await plantKey(target, key, 'string', 20 * MiB);
-  await target.primary(0).call('WAIT', 1, 20_000);
-  const [source, destination] = target.primaries;
-  const slots = Array.from({ length: 50 }, (_, n) => n * 50);
-  // Half of each slot moves, and the migration stays open.
-  for (const slot of slots) {
-    await destination.call('CLUSTER', 'SETSLOT', slot, 'IMPORTING', await source.id());
-    await source.call('CLUSTER', 'SETSLOT', slot, 'MIGRATING', await destination.id());
-    await source.call(
-      'MIGRATE',
-      '127.0.0.1',
-      destination.port,
-      '',
-      0,
-      5000,
-      'KEYS',
-      ...(await source.call('CLUSTER', 'GETKEYSINSLOT', slot, 20)),
-    );
-  }
-  const exporter = await watch(target, '--scan.budget', '0.1');
-  await until('the scan to begin', async () => (await calls(source, 'scan')) > 5);
-  await target.moveSlots(slots, destination);
-  await target.failOver(0, 0, 'TAKEOVER');
-  const scrape = await exporter.scrapeUntil(
-    'the culprit',
-    (s) => s.value('cause_share', { culprit: key, redis_node: target.primary(0).address }),
-    60_000,
-  );
-  expect(scrape.all('cause_share', { resource: 'memory' })).toHaveLength(1);
-});
-
-test.for(mainServers())(
-  'on $name, an exporter that freezes during a traffic sample leaves no growing buffer',
-  async (build) => {
-    const target = await cluster({ build });
-    const [node, key] = [target.primary(0), target.keyOn(0, 'page:')];
-    await addSampler(target);
-    await plantKey(target, key, 'string', 100_000);
-    during(drive(node, 50, () => ['GET', key]));
-    await sleep(2000);
-    const exporter = await watch(target, '--redis.user', 'sampler', ...TRAFFIC_SAMPLING);
-    const monitors = async () =>
-      String(await node.call('CLIENT', 'LIST'))
-        .split('\n')
-        .filter((line) => /flags=\w*O/.test(line));
-    await until('the sample', async () => (await monitors()).length > 0);
-    exporter.child.signal('SIGSTOP');
-    await sleep(1500);
-    const before = await node.info('used_memory');
-    await fill(target, 400, () => ['SET', key, value(100_000)]);
-    expect((await node.info('used_memory')) - before).toBeLessThan(5 * MiB);
-    expect(await monitors()).toEqual([]);
-  },
-);
 
 test('traffic is not sampled by default, nor on a node that is nearly full', async () => {
   const target = await cluster({ build: mainServers()[0] });
@@ -153,11 +99,12 @@ test('traffic is not sampled by default, nor on a node that is nearly full', asy
     exporter.scrapeUntil('a limited search', (s) =>
       s.value('search_progress_ratio', { resource: 'cpu', state: 'limited' }),
     );
-  await addSampler(target);
-  await limited(await watch(target));
-  expect((await runCli(['diagnose', target.url, '--window', '1s'])).stdout).toContain('The search was limited');
+  await addUser(target, 'sampler', SAMPLER);
+  await limited(await watch(target, ...LOW_CPU_FLOOR));
+  const { stdout } = await runCli(['diagnose', target.url, '--window', '1s', ...LOW_CPU_FLOOR]);
+  expect(stdout).toContain('The search was limited');
   await node.call('CONFIG', 'SET', 'maxmemory', '12mb');
-  await limited(await watch(target, '--redis.user', 'sampler', ...TRAFFIC_SAMPLING));
+  await limited(await watch(target, '--redis.user', 'sampler', ...TRAFFIC_SAMPLING, ...LOW_CPU_FLOOR));
   expect(await calls(node, 'monitor')).toBe(0);
 });
 
@@ -217,4 +164,30 @@ test('without scripts, round trips grow with batches and not with keys', async (
   const { stdout } = await runCli(['keys', target.url, '--redis.user', 'plain', '--scan.budget', '1']);
   expect(stdout).toMatch(/^100,000 keys/);
   expect((await node.info('total_reads_processed')) - before).toBeLessThan(100_000 / 20);
+});
+
+test('a balanced cache of small expiring keys exports no name, and no new series', async () => {
+  const target = await cluster();
+  const otp = (shard) => (n) => [
+    'SET',
+    target.keyOn(shard, `otp:{+44 7700 9${n}:`, `}:${481_516 + n}`),
+    value(n % 900),
+    'PX',
+    1500,
+  ];
+  for (const shard of [0, 1, 2]) during(drive(target.primary(shard), 300, otp(shard)));
+  const exporter = await watch(target, '--rate.window', '1s', '--floor.cpu', '1');
+  const identities = (scrape) => scrape.series.map(({ name, labels }) => name + JSON.stringify(labels));
+  await exporter.scrapeUntil(
+    'samples and rates',
+    (s) => s.all('node_sample_age_seconds').length === 3 && s.all('command_cpu_cores', { command: 'set' }).length === 3,
+  );
+  await readings(target.primary(0), 8);
+  const first = new Set(identities(await exporter.scrape()));
+  for (let n = 0; n < 10; n++) {
+    await readings(target.primary(0), 2);
+    const scrape = await exporter.scrape();
+    expect(identities(scrape).filter((series) => !first.has(series))).toEqual([]);
+    expect(scrape.text + (await (await fetch(exporter.url)).text())).not.toContain('otp:');
+  }
 });

@@ -3,17 +3,18 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
-import { Exporter, type Scrape } from '../../scripts/lab/exporter.js';
-import type { Traffic } from '../../scripts/lab/plant.js';
-import { freePort, scratchFolder } from '../../scripts/lab/process.js';
+import { Exporter, PATIENT, type Scrape } from '../../scripts/lab/exporter.js';
+import { fill, namesOnFirstShard, type Traffic } from '../../scripts/lab/plant.js';
+import { freePort, scratchFolder, until } from '../../scripts/lab/process.js';
 import { Cluster, type ClusterOptions, Server, type ServerOptions } from '../../scripts/lab/redis.js';
 import { SCENARIO_FLAGS } from '../../scripts/lab/scenarios.js';
 
 /** These start something that ends with the test. */
 export async function cluster(options?: ClusterOptions) {
-  const started = await Cluster.start(options);
+  const started = await Cluster.start({ quiet: true, ...options });
   onTestFinished(() => started.stop());
   return started;
 }
@@ -25,7 +26,7 @@ export async function server(options?: ServerOptions) {
 }
 
 export async function serve(args: string[], env?: NodeJS.ProcessEnv) {
-  const exporter = await Exporter.start([...SCENARIO_FLAGS, '--log.level', 'debug', ...args], env);
+  const exporter = await Exporter.start([...SCENARIO_FLAGS, ...PATIENT, '--log.level', 'debug', ...args], env);
   onTestFinished(() => exporter.stop());
   return exporter;
 }
@@ -113,3 +114,49 @@ export async function allOutput(exporter: Exporter) {
 /** How often the server has run the command, by its name in commandstats, or the first of its subcommands. */
 export const calls = async (node: Server, command: string) =>
   Number(new RegExp(`cmdstat_${command}[^:]*:calls=(\\d+)`).exec(await node.client.info('commandstats'))?.[1] ?? 0);
+
+/** Waits until exporters have read the node so many more times. Unscraped, one does that four times a rate window. */
+export async function readings(node: Server, count: number) {
+  const before = await calls(node, 'dbsize');
+  await until(`${count} readings`, async () => (await calls(node, 'dbsize')) >= before + count, 60_000);
+}
+
+/** Keys on the first shard only, with no culprit among them, so a search there scans them all. */
+export async function spreadExcess(target: Cluster, keys: number) {
+  const names = namesOnFirstShard(target, 'k:', keys);
+  await fill({ owners: [target.primary(0)] }, keys, (n) => ['SET', names[n], 'v']);
+  return names;
+}
+
+export const RATIOS_ONLY = ['reset', 'on', 'nopass', '-@all', '+info', '+dbsize', '+cluster|nodes'];
+
+/** For this account a traffic sample is the only way to a hot key. */
+export const SAMPLER = ['on', 'nopass', '~*', '+@all', '-@admin', '+monitor', '+cluster'];
+
+export const addUser = (target: Cluster, name: string, rules: string[]) =>
+  Promise.all(target.servers.map((node) => node.call('ACL', 'SETUSER', name, ...rules)));
+
+/** Starts a MONITOR. The function that it gives returns the matching lines of all that the node has run so far. */
+export async function commandLog(node: Server, wanted: RegExp) {
+  const socket = connect(node.port, '127.0.0.1').on('error', () => {});
+  onTestFinished(() => void socket.destroy());
+  const lines: string[] = [];
+  let marks = 0;
+  socket.write('MONITOR\r\n');
+  await once(socket, 'data');
+  createInterface(socket)
+    .on('line', (line) => (wanted.test(line) ? lines.push(line) : (marks += Number(line.endsWith('"<mark>"')))))
+    .on('error', () => {});
+  return async () => {
+    const before = marks;
+    await node.call('ECHO', '<mark>');
+    await until('the end of the log', () => marks > before);
+    return lines;
+  };
+}
+
+/** WAIT would not do, since it covers only the writes of its own connection. */
+export async function caughtUp(replica: Server, primary: Server) {
+  const offset = await primary.info('master_repl_offset');
+  await until('the replica to catch up', async () => (await replica.info('slave_repl_offset')) >= offset);
+}

@@ -14,21 +14,29 @@ import {
 } from '../../scripts/lab/plant.js';
 import { mainServers, program } from '../../scripts/lab/programs.js';
 import { CATALOGUE } from '../../src/output/metrics/catalogue.js';
-import { allUp, cluster, during, ratio, watch } from './helpers.js';
+import { addUser, allUp, caughtUp, cluster, during, ratio, RATIOS_ONLY, watch } from './helpers.js';
+import { watchThrough } from './tap.js';
 
 const firstOverOthers = ([first, ...others]: number[]) => first / ((others[0] + others[1]) / 2);
 
-async function straightFromInfo(server) {
-  const text = await server.client.info();
-  const field = (name) => Number(new RegExp(`^${name}:(.*)$`, 'm').exec(text)?.[1] ?? NaN);
-  return {
-    memory: field('used_memory') - field('mem_replication_backlog') - field('mem_clients_slaves'),
-    keys: await server.client.dbsize(),
-    cpu:
-      field('used_active_time_main_thread') || field('used_cpu_sys_main_thread') + field('used_cpu_user_main_thread'),
-    bandwidth: field('total_net_input_bytes') + field('total_net_output_bytes'),
-    commands: field('total_commands_processed'),
-  };
+/** The counters in each whole INFO reply of a connection. */
+function readingsIn(replies: string) {
+  return replies
+    .split('# Server\r\n')
+    .slice(1)
+    .map((text) => {
+      const field = (name) => Number(new RegExp(`^${name}:(.*)$`, 'm').exec(text)?.[1] ?? NaN);
+      return {
+        time: field('server_time_usec'),
+        memory: field('used_memory') - field('mem_replication_backlog') - field('mem_clients_slaves'),
+        keys: Number(/^db0:keys=(\d+)/m.exec(text)?.[1]),
+        cpu:
+          field('used_active_time_main_thread') ||
+          field('used_cpu_sys_main_thread') + field('used_cpu_user_main_thread'),
+        bandwidth: field('total_net_input_bytes') + field('total_net_output_bytes'),
+        commands: field('total_commands_processed'),
+      };
+    });
 }
 
 test.for(mainServers())('on $name, ratios are within 2% of INFO and promtool is silent', async (build) => {
@@ -36,23 +44,36 @@ test.for(mainServers())('on $name, ratios are within 2% of INFO and promtool is 
   await plantReferenceCase(target);
   const keys = [0, 1, 2].map((shard) => target.keyOn(shard, 'page:'));
   await fill(target, 3, (n) => ['SET', keys[n], value(500)]);
-  // Floors out of reach keep the exporter from searching, so INFO holds the clients' work alone.
-  const exporter = await watch(target, '--rate.window', '1m', '--threshold', '1000');
-  await allUp(exporter);
-  await sleep(2500);
-  const before = await Promise.all(target.primaries.map(straightFromInfo));
-  // The exporter's window also holds the idle seconds above, so the work must dwarf them.
+  // Both sides get the same INFO replies, and so the same interval. This account can run no probe to be left out.
+  await addUser(target, 'ratios', RATIOS_ONLY);
+  const replies = new Map(target.primaries.map((node) => [node, new Map<object, string>()]));
+  const onReply = (text, node, connection) =>
+    replies.get(node).set(connection, (replies.get(node).get(connection) ?? '') + text);
+  const flags = ['--rate.window', '5m', '--threshold', '1000'];
+  const tapped = await watchThrough({ user: 'ratios', onReply }, target, ...flags);
+  await allUp(tapped);
   await Promise.all(
-    [900_000, 450_000, 600_000].map((calls, shard) => fill(target, calls, () => ['GETRANGE', keys[shard], 0, 99])),
+    [300_000, 150_000, 200_000].map((calls, shard) => fill(target, calls, () => ['GETRANGE', keys[shard], 0, 99])),
   );
-  const after = await Promise.all(target.primaries.map(straightFromInfo));
-  const scrape = await exporter.scrape();
-
+  const measured = await tapped.scrapeUntil('rates', (s) => ratio(s, 'cpu'));
+  const fromInfo = target.primaries.map((node) => {
+    const total = measured.value('node_commands_total', { redis_node: node.address });
+    const isScraped = ({ commands }) => commands === total;
+    const all = [...replies.get(node).values()].map(readingsIn).find((each) => each.some(isScraped));
+    const [first, last] = [all[0], all.find(isScraped)];
+    const rate = (counter) => (last[counter] - first[counter]) / (last.time - first.time);
+    return { ...last, cpu: rate('cpu'), bandwidth: rate('bandwidth'), commands: rate('commands') };
+  });
   for (const resource of ['memory', 'keys', 'cpu', 'bandwidth', 'commands']) {
-    const isRate = !['memory', 'keys'].includes(resource);
-    const expected = firstOverOthers(after.map((now, shard) => now[resource] - (isRate ? before[shard][resource] : 0)));
-    expect(Math.abs(ratio(scrape, resource) / expected - 1), resource).toBeLessThan(0.02);
+    const expected = firstOverOthers(fromInfo.map((shard) => shard[resource]));
+    expect(Math.abs(ratio(measured, resource) / expected - 1), resource).toBeLessThan(0.02);
   }
+
+  const exporter = await watch(target, '--threshold', '1000');
+  const scrape = await exporter.scrapeUntil(
+    'samples and rates',
+    (s) => s.all('node_sample_age_seconds').length === 3 && ratio(s, 'cpu') !== undefined,
+  );
   const check = spawnSync(program('promtool'), ['check', 'metrics'], { input: scrape.text, encoding: 'utf8' });
   expect([check.status, check.stdout + check.stderr]).toEqual([0, '']);
   for (const { name, labels } of scrape.series)
@@ -68,11 +89,11 @@ test.for(mainServers())('on $name, a primary with a replica looks like those wit
   const exporter = await watch(target, '--rate.window', '1m');
   await allUp(exporter, 4);
   await fillEvenly(target, 30_000, 1000);
-  await target.primary(0).call('WAIT', 1, 5000);
-  await sleep(600);
+  await caughtUp(target.replicas[0], target.primary(0));
+  // Nodes are read a moment apart, which matters less as the window grows. Counted replication would stay.
+  for (const resource of ['memory', 'bandwidth'])
+    await expect.poll(async () => ratio(await exporter.scrape(), resource)).toBeCloseTo(1, 1);
   const scrape = await exporter.scrape();
-  expect(ratio(scrape, 'memory')).toBeCloseTo(1, 1);
-  expect(ratio(scrape, 'bandwidth')).toBeCloseTo(1, 1);
   expect(scrape.all('node_info', { role: 'replica' })[0].labels).toMatchObject({
     shard: '5460',
     redis_node: target.replicas[0].address,
@@ -133,29 +154,29 @@ test('two shards are compared with each other, and one shard with nothing', asyn
 test('a stats reset and a restart cause no spike, and counters do not fall on a reset', async () => {
   const target = await cluster();
   await fillEvenly(target, 3000, 1000);
-  await fill(target, 300_000, (n) => ['GET', `user:${n % 3000}`]);
+  await fill(target, 60_000, (n) => ['GET', `user:${n % 3000}`]);
   during(driveEvenly(target, 3000, 1000));
   const exporter = await watch(target, '--rate.window', '4s');
   const first = { redis_node: target.primary(0).address };
-  const highest = async (seconds) => {
+  const highestOfTwenty = async () => {
     const ratios = [];
-    for (const end = Date.now() + seconds * 1000; Date.now() < end; await sleep(100)) {
-      ratios.push(
-        ...(await exporter.scrape())
-          .all('ratio', { resource: 'bandwidth', shard: '5460' })
-          .map((series) => series.value),
-      );
-    }
+    await exporter.scrapeUntil('twenty ratios', (scrape) => {
+      ratios.push(...scrape.all('ratio', { resource: 'bandwidth', shard: '5460' }).map((series) => series.value));
+      return ratios.length === 20;
+    });
     return Math.max(...ratios);
   };
-  await sleep(3000);
-  const total = (await exporter.scrape()).value('node_commands_total', first);
+  const commands = (scrape) => scrape.value('node_commands_total', first);
+  const atStart = commands(await allUp(exporter));
+  const total = commands(await exporter.scrapeUntil('steady rates', (s) => commands(s) > atStart + 3000));
   await target.primary(0).call('CONFIG', 'RESETSTAT');
-  expect(await highest(2)).toBeLessThan(1.3);
+  expect(await highestOfTwenty()).toBeLessThan(1.3);
   expect((await exporter.scrape()).value('node_commands_total', first)).toBeGreaterThan(total);
+  // Without its data the shard would be filling, and have no ratios.
+  await target.primary(0).call('SAVE');
   await target.primary(0).kill();
   await target.primary(0).launch();
-  expect(await highest(2)).toBeLessThan(1.3);
+  expect(await highestOfTwenty()).toBeLessThan(1.3);
   expect((await allUp(exporter)).value('node_commands_total', first)).toBeLessThan(total);
 });
 
@@ -165,6 +186,7 @@ test('rates trail over their window though nobody scrapes, and leave out the scr
   const burst = during(hammer(target.primary(0), ['GET', target.keyOn(0, 'k')]));
   await exporter.scrapeUntil('the burst', (scrape) => ratio(scrape, 'commands') > 100);
   await burst.stop();
+  // Nothing but time may pass here, and more of it changes nothing.
   await sleep(3500);
   for (let n = 0; n < 100; n++) await exporter.scrape();
   const scrape = await exporter.scrape();

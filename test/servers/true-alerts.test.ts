@@ -1,24 +1,38 @@
 // Clusters in passing states, which must neither page for a healthy shard nor hide a sick one.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { runCli, type Scrape } from '../../scripts/lab/exporter.js';
+import { PATIENT, runCli, type Scrape } from '../../scripts/lab/exporter.js';
 import { query, startAlertmanager, startPrometheus } from '../../scripts/lab/monitoring.js';
 import { drive, fill, fillEvenly, MiB, plantKey, value } from '../../scripts/lab/plant.js';
 import { stopAll, until } from '../../scripts/lab/process.js';
 import { mainServers } from '../../scripts/lab/programs.js';
 import type { Cluster, Server } from '../../scripts/lab/redis.js';
 import { SCENARIO_FLOORS } from '../../scripts/lab/scenarios.js';
-import { allUp, cluster, during, file, logged, named, ratio, serve, server, watch } from './helpers.js';
-
-const RATIOS_ONLY = ['reset', 'on', 'nopass', '-@all', '+info', '+dbsize', '+cluster|nodes'];
+import {
+  addUser,
+  allUp,
+  cluster,
+  during,
+  file,
+  logged,
+  named,
+  ratio,
+  RATIOS_ONLY,
+  serve,
+  server,
+  watch,
+} from './helpers.js';
 
 const filling = (scrape: Scrape) => scrape.all('shard_refilling').map(({ labels }) => labels.shard);
 const listOf = (...servers: Server[]) =>
   file('c.yml', { clusters: [{ name: 'list', shards: servers.map(({ address }) => address) }] });
-const diagnose = (...args: string[]) => runCli(['diagnose', ...args, '--window', '200ms', ...SCENARIO_FLOORS]);
+/** In so short a window, a few milliseconds of housekeeping would pass the default floor. */
+const NO_CPU_SKEW = ['--floor.cpu', '1'];
+const diagnose = (...args: string[]) =>
+  runCli(['diagnose', ...args, '--window', '200ms', ...SCENARIO_FLOORS, ...NO_CPU_SKEW, ...PATIENT]);
 
 async function watchRatiosOnly(target: Cluster) {
-  for (const node of target.servers) await node.call('ACL', 'SETUSER', 'ratios', ...RATIOS_ONLY);
+  await addUser(target, 'ratios', RATIOS_ONLY);
   return watch(target, '--redis.user', 'ratios');
 }
 

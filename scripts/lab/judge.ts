@@ -1,0 +1,105 @@
+// Compares what an exporter says with what was planted.
+import type { Scrape } from './exporter.js';
+import type { Expected, Planted } from './scenarios.js';
+
+/** A right answer must stand for a whole rate window, and no answer for two. */
+const [STANDS_SECONDS, BALANCED_SECONDS] = [2, 4];
+/** So that a stall of the machine does not count as standing. */
+const FEWEST_SCRAPES = 5;
+const PATIENCE_SECONDS = 45;
+
+export interface Truth extends Pick<Planted, 'expected' | 'alsoTrue'> {
+  /** The label of the shard on which all was planted. */
+  shard: string;
+}
+
+export interface Named {
+  shard: string;
+  resource: string;
+  cause: string;
+  culprit: string;
+  share: number;
+}
+
+/** What one scrape says. */
+export interface Answer {
+  /** Since the exporter's start. */
+  seconds: number;
+  named: Named[];
+  /** It has rates, and no search is running. */
+  isSettled: boolean;
+}
+
+export interface Score {
+  /** Empty when all was right. */
+  mistake: string;
+  /** From the exporter's start to the first right answer, or to the mistake. */
+  seconds: number;
+  /** Of the first expected cause, at the end. */
+  share?: number;
+}
+
+export function answerIn(scrape: Scrape, seconds: number): Answer {
+  const named = scrape.all('cause_share').map(({ labels, value }) => {
+    const { shard = '', resource = '', cause = '', culprit = '' } = labels;
+    return { shard, resource, cause, culprit, share: value };
+  });
+  const hasRates = scrape.all('ratio', { resource: 'cpu' }).length > 0;
+  const isSearching = scrape.all('search_progress_ratio', { state: 'searching' }).length > 0;
+  return { seconds, named, isSettled: hasRates && !isSearching };
+}
+
+const isExactly = (named: Named, { resource, cause, culprit }: Expected): boolean =>
+  named.resource === resource && named.cause === cause && named.culprit === culprit;
+
+/** A command may be named before its key is known, and a part of a true excess may stay unexplained. */
+function isTrue(named: Named, { shard, expected, alsoTrue = [] }: Truth): boolean {
+  const agrees = (right: Expected): boolean =>
+    isExactly(named, right) ||
+    (named.resource === right.resource && named.cause === 'unexplained') ||
+    (right.cause === 'expensive_command' && isExactly(named, { ...right, culprit: withoutKey(right.culprit) }));
+  return named.shard === shard && [...expected, ...alsoTrue].some(agrees);
+}
+
+/** Every planted key has a colon, and no command does. */
+const withoutKey = (culprit: string): string => culprit.replace(/ \S*:\S*$/, '');
+
+/** In each resource, the expected causes have the largest shares, in their order. */
+function isComplete({ named }: Answer, { expected }: Truth): boolean {
+  return expected.every((right) => {
+    const rank = expected.filter(({ resource }) => resource === right.resource).indexOf(right);
+    const found = named.filter(({ resource }) => resource === right.resource).sort((a, b) => b.share - a.share)[rank];
+    return found !== undefined && isExactly(found, right);
+  });
+}
+
+const describe = ({ resource, cause, culprit, share }: Named): string =>
+  `${`${cause} ${culprit}`.trim()} for ${Math.round(share * 100)}% of ${resource}`;
+const describeAll = ({ named }: Answer): string => named.map(describe).join(', ') || 'no cause';
+
+/** Judges all answers so far, oldest first. Gives nothing while it is too early to say. */
+export function judge(answers: Answer[], truth: Truth): Score | undefined {
+  const standsSeconds = truth.expected.length > 0 ? STANDS_SECONDS : BALANCED_SECONDS;
+  let hasBeenRight = false;
+  let standing: Answer[] = [];
+  for (const answer of answers) {
+    const { seconds, named, isSettled } = answer;
+    const innocent = named.find((one) => !isTrue(one, truth));
+    if (innocent) return { mistake: `named ${describe(innocent)} on shard ${innocent.shard}`, seconds };
+    const isRight = isComplete(answer, truth);
+    if (hasBeenRight && !isRight) return { mistake: `was right, then gave ${describeAll(answer)}`, seconds };
+    standing = isRight && isSettled ? [...standing, answer] : [];
+    const [first] = standing;
+    hasBeenRight ||= first !== undefined;
+    if (first && standing.length >= FEWEST_SCRAPES && seconds - first.seconds >= standsSeconds) {
+      const [leading] = truth.expected;
+      const rightAt = answers.find((earlier) => isComplete(earlier, truth)) ?? first;
+      const share = leading && named.find((one) => isExactly(one, leading))?.share;
+      return { mistake: '', seconds: rightAt.seconds, share };
+    }
+    if (!first && seconds > PATIENCE_SECONDS) {
+      return { mistake: `${isRight ? 'kept searching after' : 'gave'} ${describeAll(answer)}`, seconds };
+    }
+  }
+  return undefined;
+}
