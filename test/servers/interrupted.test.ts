@@ -41,8 +41,9 @@ test.for(mainServers())('on $name, a search survives a migration and a failover 
   await until('the scan to go on', () => isHeld);
 
   // Planted only now, so that no lucky draw ends the search before it is interrupted.
-  const key = '{mylist}:blob';
-  await plantKey(target, key, 'string', 40 * MiB);
+  // It comes in small parts: a promoted Redis 8.8 goes on reporting the buffer of one large write as in use.
+  const key = '{mylist}:log';
+  await plantKey(target, key, 'list', 60 * MiB);
   await caughtUp(target.replicas[0], source);
   await target.failOver(0, 0, 'TAKEOVER');
   allowScans(Infinity);
