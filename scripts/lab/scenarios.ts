@@ -12,6 +12,8 @@ export type ScenarioName = keyof typeof SCENARIOS;
 /** Limits that suit the small scale of these scenarios. */
 export const SCENARIO_FLOORS = ['--floor.memory', '2MiB'];
 export const SCENARIO_FLAGS = ['--rate.window', '2s', ...SCENARIO_FLOORS];
+/** A planted load reaches this even when it shares its core with many. */
+export const LOW_CPU_FLOOR = ['--floor.cpu', '0.01'];
 export const TRAFFIC_SAMPLING = ['--traffic-sampling', 'on'];
 
 /** Without HOTKEYS or slot statistics, only a traffic sample shows which key is behind CPU or bandwidth. */

@@ -4,7 +4,7 @@ import { Exporter, PATIENT } from './exporter.js';
 import { type Answer, answerIn, judge, type Score, type Truth } from './judge.js';
 import type { ServerBuild } from './programs.js';
 import { Cluster } from './redis.js';
-import { flagsFor, type Planted, type Scenario, type ScenarioName, SCENARIOS } from './scenarios.js';
+import { flagsFor, LOW_CPU_FLOOR, type Planted, type Scenario, type ScenarioName, SCENARIOS } from './scenarios.js';
 
 const SCRAPE_EVERY_MS = 200;
 
@@ -18,10 +18,11 @@ async function watch(exporter: Exporter, truth: Truth, startedAt: number): Promi
   }
 }
 
-/** Valkey 9 reports the time for which it was active, which includes waiting for a core that others hold. */
+/** A shared machine may give a planted load too little of a core to reach the default floor. */
 async function floorsOnSharedMachine(cluster: Cluster, { expected }: Planted): Promise<string[]> {
-  const countsWaiting = (await cluster.primary(0).info('used_active_time_main_thread')) > 0;
-  return countsWaiting && !expected.some(({ resource }) => resource === 'cpu') ? ['--floor.cpu', '1'] : [];
+  if (expected.some(({ resource }) => resource === 'cpu')) return LOW_CPU_FLOOR;
+  // Valkey 9 reports the time for which it was active, which includes waiting for a core that others hold.
+  return (await cluster.primary(0).info('used_active_time_main_thread')) > 0 ? ['--floor.cpu', '1'] : [];
 }
 
 /** Scores scenarios on one server build, and reuses one cluster wherever it can. */

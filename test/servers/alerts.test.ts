@@ -5,13 +5,13 @@ import { query, startAlertmanager, startPrometheus } from '../../scripts/lab/mon
 import { drive, fill, hammer, plantKey, plantReferenceCase, together, value } from '../../scripts/lab/plant.js';
 import { Child, stopAll, until } from '../../scripts/lab/process.js';
 import { ROOT } from '../../scripts/lab/programs.js';
-import { SCENARIO_FLOORS, SCENARIOS, TRAFFIC_SAMPLING } from '../../scripts/lab/scenarios.js';
+import { LOW_CPU_FLOOR, SCENARIO_FLOORS, SCENARIOS, TRAFFIC_SAMPLING } from '../../scripts/lab/scenarios.js';
 import { addUser, allUp, cluster, during, named, spreadExcess, watch } from './helpers.js';
 
-async function monitor(...exporters) {
+async function monitor(exporters, floors = []) {
   onTestFinished(stopAll);
   const { address, delivered } = await startAlertmanager();
-  const { stdout: rules } = await runCli(['rules', '--sustain', '10s', ...SCENARIO_FLOORS]);
+  const { stdout: rules } = await runCli(['rules', '--sustain', '10s', ...SCENARIO_FLOORS, ...floors]);
   const prometheus = await startPrometheus({
     targets: exporters.map((exporter) => exporter.address),
     rules,
@@ -39,15 +39,15 @@ test('memory, CPU and bandwidth alerts name their culprits, are one each under t
   const [hot, large] = [target.keyOn(1, 'views:'), target.keyOn(2, 'catalogue:')];
   await plantKey(target, large, 'string', 100_000);
   const traffic = during(
-    together([hammer(target.primary(1), ['INCR', hot]), drive(target.primary(2), 200, () => ['GET', large])]),
+    together([hammer(target.primary(1), ['INCR', hot]), drive(target.primary(2), 100, () => ['GET', large])]),
   );
-  const exporters = await Promise.all([watch(target, ...TRAFFIC_SAMPLING), watch(target, ...TRAFFIC_SAMPLING)]);
+  const exporters = await Promise.all([0, 1].map(() => watch(target, ...TRAFFIC_SAMPLING, ...LOW_CPU_FLOOR)));
   // An alert that fires before its search has ended is delivered without a culprit.
   for (const exporter of exporters) {
     await named(exporter, 'big_key', 'mylist');
     for (const key of [hot, large]) await named(exporter, 'hot_key', key);
   }
-  const { delivered, arrival } = await monitor(...exporters);
+  const { delivered, arrival } = await monitor(exporters, LOW_CPU_FLOOR);
 
   const expected = [
     [
@@ -77,7 +77,7 @@ test('a scale-out from 3 to 6 shards raises no alert', async () => {
   await fill(target, 60_000, (n) => ['SET', `${tags[n % 60]}:${n}`, value(1000)]);
   const exporter = await watch(target);
   await allUp(exporter);
-  const { delivered, heldFor } = await monitor(exporter);
+  const { delivered, heldFor } = await monitor([exporter]);
   const added = [await target.addPrimary(), await target.addPrimary(), await target.addPrimary()];
   for (let step = 0; step < 10; step++) {
     for (const [shard, primary] of added.entries()) {
@@ -97,7 +97,7 @@ test('a cache with every shard full and one giant key raises RedisSkewCrowded', 
   await scenario.plant(target);
   const exporter = await watch(target);
   await named(exporter, 'big_key', 'mylist');
-  const { delivered, arrival } = await monitor(exporter);
+  const { delivered, arrival } = await monitor([exporter]);
   const alert = await arrival('RedisSkewCrowded', 'firing');
   expect([alert.labels.shard, alert.annotations.description]).toEqual(['5460', expect.stringContaining('`mylist`')]);
   expect(new Set(delivered.map(({ labels }) => labels.alertname))).toEqual(new Set(['RedisSkewCrowded']));
@@ -109,7 +109,7 @@ test('two exporters that search for a long time raise no CPU or bandwidth alert'
   // One scans by script and one by pipeline, which has far more traffic.
   await addUser(target, 'plain', ['on', 'nopass', '~*', '+@all', '-@scripting']);
   const exporters = await Promise.all([watch(target), watch(target, '--redis.user', 'plain')]);
-  const { delivered, arrival, heldFor } = await monitor(...exporters);
+  const { delivered, arrival, heldFor } = await monitor(exporters);
   await arrival('RedisSkewMemory', 'firing');
   // Longer than an alert needs to fire and arrive. The scans may have ended since.
   await heldFor('count(redis_skew_search_progress_ratio{resource="memory",state="searching"} > 0) == 2', 14);

@@ -3,7 +3,7 @@ import { runCli } from '../../scripts/lab/exporter.js';
 import { drive, fill, fillEvenly, hammer, MiB, plantKey, plantReferenceCase, value } from '../../scripts/lab/plant.js';
 import { until } from '../../scripts/lab/process.js';
 import { mainServers } from '../../scripts/lab/programs.js';
-import { TRAFFIC_SAMPLING } from '../../scripts/lab/scenarios.js';
+import { LOW_CPU_FLOOR, TRAFFIC_SAMPLING } from '../../scripts/lab/scenarios.js';
 import {
   addUser,
   allOutput,
@@ -17,9 +17,6 @@ import {
   spreadExcess,
   watch,
 } from './helpers.js';
-
-/** One client reaches this even when it shares its core with many. */
-const LOW_CPU_FLOOR = ['--floor.cpu', '0.02'];
 
 const searchEnded = (exporter) =>
   exporter.scrapeUntil('the search to end', (s) => s.value('search_progress_ratio', { state: 'finished' }));

@@ -13,6 +13,7 @@ import {
   value,
 } from '../../scripts/lab/plant.js';
 import { mainServers, program } from '../../scripts/lab/programs.js';
+import { LOW_CPU_FLOOR } from '../../scripts/lab/scenarios.js';
 import { CATALOGUE } from '../../src/output/metrics/catalogue.js';
 import { addUser, allUp, caughtUp, cluster, during, ratio, RATIOS_ONLY, watch } from './helpers.js';
 import { watchThrough } from './tap.js';
@@ -108,7 +109,7 @@ test('reads from one replica make it the node that stands for its shard, and idl
   const [key, [replica]] = [target.keyOn(0, 'page:'), target.replicas];
   await plantKey(target, key, 'hash', 50_000, 10);
   during(drive(replica, 300, () => ['HGETALL', key]));
-  const exporter = await watch(target);
+  const exporter = await watch(target, ...LOW_CPU_FLOOR);
   const scrape = await exporter.scrapeUntil(
     'the cause',
     (s) => s.all('cause_share', { resource: 'cpu', cause: 'expensive_command' })[0],

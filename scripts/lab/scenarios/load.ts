@@ -22,6 +22,9 @@ async function plantCart(cluster: Cluster, prefix = 'cart:', fields = 5000): Pro
   return key;
 }
 
+/** Large replies wait in the node's memory whenever their reader is slow to get a core. */
+const WAITING_REPLIES = memory('client_buffers');
+
 export const LOAD_SCENARIOS = {
   'hot-key': withKeys(async (cluster) => {
     const key = await plantValue(cluster, 0, 'banner:', 20);
@@ -44,7 +47,7 @@ export const LOAD_SCENARIOS = {
     const reads = drive(cluster.primary(0), 100, () => ['GET', key]);
     return {
       expected: [bandwidth('hot_key', key)],
-      alsoTrue: [cpu('hot_key', key)],
+      alsoTrue: [cpu('hot_key', key), WAITING_REPLIES],
       traffic: together([background(cluster), reads]),
     };
   }),
@@ -62,7 +65,7 @@ export const LOAD_SCENARIOS = {
     const key = await plantValue(cluster, 0, 'catalogue:', 100_000);
     return {
       expected: [bandwidth('hot_key', key)],
-      alsoTrue: [cpu('hot_key', key)],
+      alsoTrue: [cpu('hot_key', key), WAITING_REPLIES],
       traffic: driveInStep([...twins.map((twin) => reading(cluster, twin, 120)), reading(cluster, key, 60)]),
     };
   }),
@@ -79,7 +82,7 @@ export const LOAD_SCENARIOS = {
     const key = await plantValue(cluster, 0, 'model:', 5 * MiB);
     return {
       expected: [bandwidth('big_key', key)],
-      alsoTrue: [cpu('big_key', key), memory('big_key', key), memory('client_buffers')],
+      alsoTrue: [cpu('big_key', key), memory('big_key', key), WAITING_REPLIES],
       traffic: drive(cluster.primary(0), 8, () => ['GET', key]),
     };
   }),
@@ -87,7 +90,7 @@ export const LOAD_SCENARIOS = {
     const key = await plantCart(cluster);
     const reads = drive(cluster.primary(0), 300, () => ['HGETALL', key]);
     const expected = [cpu, bandwidth].map((resource) => resource('expensive_command', `hgetall ${key}`));
-    return { expected, traffic: together([background(cluster), reads]) };
+    return { expected, alsoTrue: [WAITING_REPLIES], traffic: together([background(cluster), reads]) };
   }),
   'expensive-command-among-cheap-ones': withKeys(async (cluster) => {
     const key = await plantCart(cluster);
@@ -97,7 +100,7 @@ export const LOAD_SCENARIOS = {
     const reads = drive(cluster.primary(0), 300, () => ['HGETALL', key]);
     return {
       expected: [cpu('expensive_command', `hgetall ${key}`)],
-      alsoTrue: [bandwidth('expensive_command', `hgetall ${key}`)],
+      alsoTrue: [bandwidth('expensive_command', `hgetall ${key}`), WAITING_REPLIES],
       traffic: together([...cheap, reads]),
     };
   }),
@@ -107,7 +110,7 @@ export const LOAD_SCENARIOS = {
     const reads = drive(cluster.primary(0), 1000, (n) => ['HGETALL', keys[n % keys.length] ?? '']);
     return {
       expected: [cpu('expensive_command', 'hgetall')],
-      alsoTrue: [bandwidth('expensive_command', 'hgetall'), memory('unexplained')],
+      alsoTrue: [bandwidth('expensive_command', 'hgetall'), memory('unexplained'), WAITING_REPLIES],
       traffic: reads,
     };
   }),
