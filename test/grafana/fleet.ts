@@ -20,7 +20,8 @@ async function startOrders() {
   await fill(cluster, 2000, (n) => ['SET', `${tag}:${n}`, value(2000)]);
   await plantKey(cluster, cart, 'hash', 30_000, 10);
   driveEvenly(cluster, 6000, 100, TRAFFIC_SECONDS);
-  drive(cluster.primary(0), 200, () => ['HGETALL', cart], TRAFFIC_SECONDS);
+  // The replies to a burst would be a third cause of memory skew.
+  driveInStep([{ server: cluster.primary(0), perSecond: 200, commandOf: () => ['HGETALL', cart] }], TRAFFIC_SECONDS);
   drive(cluster.primary(0), 600, (n) => ['EXISTS', cluster.keyOn(0, `visit:${n}:`)], TRAFFIC_SECONDS);
   return { cluster, tag, cart };
 }

@@ -1,4 +1,15 @@
-import { drive, driveEvenly, driveInStep, fill, hammer, MiB, plantKey, together, value } from '../plant.js';
+import {
+  drive,
+  driveEvenly,
+  driveInStep,
+  fill,
+  hammer,
+  MiB,
+  plantKey,
+  together,
+  type Traffic,
+  value,
+} from '../plant.js';
 import type { Cluster } from '../redis.js';
 import {
   background,
@@ -16,11 +27,15 @@ import {
 } from './parts.js';
 
 /** A hash whose HGETALL takes about a millisecond, far below the slow log's threshold. */
-async function plantCart(cluster: Cluster, prefix = 'cart:', fields = 5000): Promise<string> {
-  const key = cluster.keyOn(0, prefix);
+async function plantCart(cluster: Cluster, prefix = 'cart:', fields = 5000, shard = 0): Promise<string> {
+  const key = cluster.keyOn(shard, prefix);
   await plantKey(cluster, key, 'hash', fields * 10, 10);
   return key;
 }
+
+/** HGETALL of each key in turn. The replies to a burst would be memory skew of their own. */
+const readWhole = (cluster: Cluster, keys: string[], perSecond: number): Traffic =>
+  driveInStep([{ server: cluster.primary(0), perSecond, commandOf: (n) => ['HGETALL', keys[n % keys.length] ?? ''] }]);
 
 /** Large replies wait in the node's memory whenever their reader is slow to get a core. */
 const WAITING_REPLIES = memory('client_buffers');
@@ -88,7 +103,7 @@ export const LOAD_SCENARIOS = {
   }),
   'expensive-command': withKeys(async (cluster) => {
     const key = await plantCart(cluster);
-    const reads = drive(cluster.primary(0), 300, () => ['HGETALL', key]);
+    const reads = readWhole(cluster, [key], 300);
     const expected = [cpu, bandwidth].map((resource) => resource('expensive_command', `hgetall ${key}`));
     return { expected, alsoTrue: [WAITING_REPLIES], traffic: together([background(cluster), reads]) };
   }),
@@ -97,7 +112,7 @@ export const LOAD_SCENARIOS = {
     const small = SHARDS.map((shard) => cluster.keyOn(shard, 'flags:'));
     await fill(cluster, 3, (n) => ['HSET', small[n] ?? '', 'a', 'b']);
     const cheap = SHARDS.map((shard) => drive(cluster.primary(shard), 4000, () => ['HGETALL', small[shard] ?? '']));
-    const reads = drive(cluster.primary(0), 300, () => ['HGETALL', key]);
+    const reads = readWhole(cluster, [key], 300);
     return {
       expected: [cpu('expensive_command', `hgetall ${key}`)],
       alsoTrue: [bandwidth('expensive_command', `hgetall ${key}`), WAITING_REPLIES],
@@ -106,11 +121,15 @@ export const LOAD_SCENARIOS = {
   }),
   'expensive-command-on-many-keys': withKeys(async (cluster) => {
     const keys: string[] = [];
-    for (let n = 0; n < 20; n++) keys.push(await plantCart(cluster, `cart${n}:`, 1500));
-    const reads = drive(cluster.primary(0), 1000, (n) => ['HGETALL', keys[n % keys.length] ?? '']);
+    for (let n = 0; n < 20; n++) {
+      keys.push(await plantCart(cluster, `cart${n}:`, 1500));
+      // The peers hold as many, unread, so that memory is even.
+      for (const shard of [1, 2]) await plantCart(cluster, `cart${n}:`, 1500, shard);
+    }
+    const reads = readWhole(cluster, keys, 600);
     return {
       expected: [cpu('expensive_command', 'hgetall')],
-      alsoTrue: [bandwidth('expensive_command', 'hgetall'), memory('unexplained'), WAITING_REPLIES],
+      alsoTrue: [bandwidth('expensive_command', 'hgetall'), WAITING_REPLIES],
       traffic: reads,
     };
   }),
