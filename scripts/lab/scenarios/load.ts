@@ -33,9 +33,12 @@ async function plantCart(cluster: Cluster, prefix = 'cart:', fields = 5000, shar
   return key;
 }
 
-/** HGETALL of each key in turn. The replies to a burst would be memory skew of their own. */
-const readWhole = (cluster: Cluster, keys: string[], perSecond: number): Traffic =>
-  driveInStep([{ server: cluster.primary(0), perSecond, commandOf: (n) => ['HGETALL', keys[n % keys.length] ?? ''] }]);
+/** HGETALL of each key in turn. Drive it in step, since the replies to a burst would be memory skew of their own. */
+const readingWhole = (cluster: Cluster, keys: string[], perSecond: number): Flow => ({
+  server: cluster.ownerOf(keys[0] ?? ''),
+  perSecond,
+  commandOf: (n) => ['HGETALL', keys[n % keys.length] ?? ''],
+});
 
 /** Large replies wait in the node's memory whenever their reader is slow to get a core. */
 const WAITING_REPLIES = memory('client_buffers');
@@ -103,7 +106,7 @@ export const LOAD_SCENARIOS = {
   }),
   'expensive-command': withKeys(async (cluster) => {
     const key = await plantCart(cluster);
-    const reads = readWhole(cluster, [key], 300);
+    const reads = driveInStep([readingWhole(cluster, [key], 300)]);
     const expected = [cpu, bandwidth].map((resource) => resource('expensive_command', `hgetall ${key}`));
     return { expected, alsoTrue: [WAITING_REPLIES], traffic: together([background(cluster), reads]) };
   }),
@@ -111,12 +114,11 @@ export const LOAD_SCENARIOS = {
     const key = await plantCart(cluster);
     const small = SHARDS.map((shard) => cluster.keyOn(shard, 'flags:'));
     await fill(cluster, 3, (n) => ['HSET', small[n] ?? '', 'a', 'b']);
-    const cheap = SHARDS.map((shard) => drive(cluster.primary(shard), 4000, () => ['HGETALL', small[shard] ?? '']));
-    const reads = readWhole(cluster, [key], 300);
+    const cheap = small.map((flags) => readingWhole(cluster, [flags], 4000));
     return {
       expected: [cpu('expensive_command', `hgetall ${key}`)],
       alsoTrue: [bandwidth('expensive_command', `hgetall ${key}`), WAITING_REPLIES],
-      traffic: together([...cheap, reads]),
+      traffic: driveInStep([...cheap, readingWhole(cluster, [key], 300)]),
     };
   }),
   'expensive-command-on-many-keys': withKeys(async (cluster) => {
@@ -126,7 +128,7 @@ export const LOAD_SCENARIOS = {
       // The peers hold as many, unread, so that memory is even.
       for (const shard of [1, 2]) await plantCart(cluster, `cart${n}:`, 1500, shard);
     }
-    const reads = readWhole(cluster, keys, 600);
+    const reads = driveInStep([readingWhole(cluster, keys, 600)]);
     return {
       expected: [cpu('expensive_command', 'hgetall')],
       alsoTrue: [bandwidth('expensive_command', 'hgetall'), WAITING_REPLIES],
