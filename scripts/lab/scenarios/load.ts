@@ -1,15 +1,4 @@
-import {
-  drive,
-  driveEvenly,
-  driveInStep,
-  fill,
-  hammer,
-  MiB,
-  plantKey,
-  together,
-  type Traffic,
-  value,
-} from '../plant.js';
+import { drive, driveEvenly, driveInStep, fill, type Flow, hammer, MiB, plantKey, together, value } from '../plant.js';
 import type { Cluster } from '../redis.js';
 import {
   background,
