@@ -13,8 +13,10 @@ import { Cluster, type ClusterOptions, Server, type ServerOptions } from '../../
 import { SCENARIO_FLAGS } from '../../scripts/lab/scenarios.js';
 
 /** These start something that ends with the test. */
-export async function cluster(options?: ClusterOptions) {
-  const started = await Cluster.start({ quiet: true, ...options });
+export async function cluster(options: ClusterOptions = {}) {
+  // Not a copy, since a test may change the options for nodes that it adds later.
+  options.quiet ??= true;
+  const started = await Cluster.start(options);
   onTestFinished(() => started.stop());
   return started;
 }
