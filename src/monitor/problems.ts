@@ -22,9 +22,8 @@ export function unreachableAdvice(roster: Roster): string | undefined {
 export function clusterProblem(roster: Roster): string {
   const failing = [...roster.nodes.values()].find(({ problem }) => problem);
   const ofNode = failing && `Cannot use ${failing.member.address}: ${failing.problem?.message}.`;
-  const otherwise =
-    roster.members.length > 0
-      ? 'Every primary is still loading its data.'
-      : 'No seed has answered yet. Check the address.';
-  return roster.problem ?? unreachableAdvice(roster) ?? ofNode ?? otherwise;
+  const loading = roster.members.length > 0 ? 'Every primary is still loading its data.' : undefined;
+  return (
+    roster.problem ?? unreachableAdvice(roster) ?? ofNode ?? loading ?? 'No seed has answered yet. Check the address.'
+  );
 }

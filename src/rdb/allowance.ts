@@ -20,11 +20,8 @@ export class Allowance {
     this.longBytes += length;
     if (this.longBytes <= FREE_LONG_BYTES + LONG_BYTES_PER_STORED * this.storedBytes()) return;
     const problem = 'long key names or packed values unpack to over 320 MiB, out of all proportion to the file,';
-    throw new BackupError(
-      problem,
-      input.offset,
-      'Run `keys` on the server’s URL, or delete those keys and save again.',
-    );
+    const fix = 'Run `keys` on the server’s URL, or delete those keys and save again.';
+    throw new BackupError(problem, input.offset, fix);
   }
 
   spendRecords(input: Input, count: number): void {

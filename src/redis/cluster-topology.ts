@@ -24,10 +24,8 @@ export class ClusterTopology implements Topology {
     if (viewed) return (this.known = viewed);
     this.turn++;
     const known = this.known.flatMap(({ endpoint, shard }) => (endpoint && shard !== undefined ? [endpoint] : []));
-    const some = Array.from(
-      known.slice(0, KNOWN_NODES_TRIED),
-      (_, n) => known[(this.turn * KNOWN_NODES_TRIED + n) % known.length] as Endpoint,
-    );
+    const first = (this.turn * KNOWN_NODES_TRIED) % known.length;
+    const some = [...known.slice(first), ...known.slice(0, first)].slice(0, KNOWN_NODES_TRIED);
     const { servers } = this.config;
     this.known = await askAny([...servers, ...some], this.timeoutMs, (connection) =>
       this.viewOf(connection, !servers.includes(connection.endpoint)),

@@ -12,7 +12,8 @@ const FIELDS = `redis_version valkey_version run_id uptime_in_seconds server_tim
   connected_slaves master_repl_offset master_link_status used_active_time_main_thread used_cpu_sys used_cpu_user
   used_cpu_sys_main_thread used_cpu_user_main_thread master_host master_port used_memory_peak lazyfree_pending_objects
   aof_enabled rdb_last_load_keys_loaded rdb_last_load_keys_expired migrate_cached_sockets mem_cluster_slot_import
-  mem_cluster_slot_export mem_cluster_slot_migration_input_buffer second_repl_offset master_replid db\\d{1,5}`;
+  mem_cluster_slot_export mem_cluster_slot_migration_input_buffer second_repl_offset master_replid connected_clients
+  client_recent_max_input_buffer client_recent_max_output_buffer db\\d{1,5}`;
 /** One pass that stops only at wanted lines: a scrape of a large fleet spends much of its time here. */
 const WANTED_LINE = new RegExp(`(?:^|\\n)(?:${FIELDS.split(/\s+/).join('|')}):[^\\r\\n]*`, 'g');
 
@@ -47,6 +48,14 @@ function isMigrating(text: string, number: (name: string) => number | undefined)
   return redisBuffer !== undefined && replicas > 0 && !text.includes(`\nslave${replicas - 1}:`);
 }
 
+function hasRealBuffers(fields: Map<string, string>, number: (name: string) => number | undefined): boolean {
+  // Valkey counts replies that share a value's memory as buffers, until its dataset figure wraps around.
+  if (fields.has('used_memory_dataset') && number('used_memory_dataset') === undefined) return false;
+  // A promoted Redis 8.8 goes on counting its former primary's buffer, which no client has.
+  const most = sumOf(['input', 'output'], (way) => number(`client_recent_max_${way}_buffer`) ?? Infinity);
+  return (number('mem_clients_normal') ?? 0) <= (number('connected_clients') ?? Infinity) * (2 * most + 32_768);
+}
+
 export function parseInfo(text: string): Reading {
   const fields = new Map<string, string>();
   const databases: Database[] = [];
@@ -70,8 +79,6 @@ export function parseInfo(text: string): Reading {
   const replicationMemory = sum('mem_replication_backlog', 'mem_clients_slaves', 'mem_aof_buffer');
   const baseMemory = sum('used_memory_startup', 'mem_cluster_links');
   const loadedKeys = number('rdb_last_load_keys_loaded');
-  // Valkey counts replies that share a value's memory as buffers, until its dataset figure wraps around.
-  const buffersAreReal = !fields.has('used_memory_dataset') || number('used_memory_dataset') !== undefined;
   return {
     serverTime: microseconds === undefined ? undefined : microseconds / 1e6,
     runId: word('run_id'),
@@ -96,7 +103,7 @@ export function parseInfo(text: string): Reading {
     baseMemory,
     tableMemory: sum('used_memory_overhead') - sum('mem_clients_normal') - replicationMemory - baseMemory,
     notCountedForEviction: sum('mem_not_counted_for_evict'),
-    clientBuffers: buffersAreReal ? number('mem_clients_normal') : undefined,
+    clientBuffers: hasRealBuffers(fields, number) ? number('mem_clients_normal') : undefined,
     keys: keyspaceIsWhole ? sumOf(databases, 'keys') : undefined,
     databases: largest(databases, 'keys'),
     counters: {

@@ -50,10 +50,8 @@ export function socketProblem(error?: NodeJS.ErrnoException): UserError {
 export function refusalProblem(command: string, { code, text }: Refusal): UserError {
   if (code === 'NOAUTH')
     return new UserError('it wants a password. Set REDIS_PASSWORD, --redis.password-file or password_file');
-  if (code === 'NOPERM')
-    return new UserError(
-      `the user may not run ${command}. Grant +${command.toLowerCase().replace(' ', '|')} in its ACL`,
-    );
+  const rule = `+${command.toLowerCase().replace(' ', '|')}`;
+  if (code === 'NOPERM') return new UserError(`the user may not run ${command}. Grant ${rule} in its ACL`);
   if (code === 'LOADING') return new UserError('it is loading its data. Wait until it has finished');
   if (code === 'BUSY') return new UserError('it is busy running a script. Wait, or end the script');
   if (code === 'DENIED') return new UserError('it is in protected mode. Give it a password');

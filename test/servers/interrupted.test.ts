@@ -41,9 +41,9 @@ test.for(mainServers())('on $name, a search survives a migration and a failover 
   await until('the scan to go on', () => isHeld);
 
   // Planted only now, so that no lucky draw ends the search before it is interrupted.
-  // It comes in small parts: a promoted Redis 8.8 goes on reporting the buffer of one large write as in use.
+  // One large write, whose buffer a promoted Redis 8.8 goes on reporting as in use.
   const key = '{mylist}:log';
-  await plantKey(target, key, 'list', 60 * MiB);
+  await plantKey(target, key, 'string', 60 * MiB);
   await caughtUp(target.replicas[0], source);
   await target.failOver(0, 0, 'TAKEOVER');
   allowScans(Infinity);

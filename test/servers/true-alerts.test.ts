@@ -92,7 +92,7 @@ test.for(mainServers())('on $name, a flush of one of two shards leaves nothing t
   const scrape = await allUp(exporter, 2);
   expect([filling(scrape), scrape.all('ratio'), scrape.value('cluster_up')]).toEqual([['1'], [], 1]);
   const { status, stdout } = await diagnose('list', '--config.file', config);
-  expect([status, stdout]).toEqual([0, expect.stringMatching(/Shard 1 .* is filling.*nothing to compare/s)]);
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/Shard 1 .* is filling.*Nothing to compare/s)]);
 });
 
 test('a skewed shard is found beside one that is filling, and a shard that never fills is compared again', async () => {

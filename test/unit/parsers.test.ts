@@ -56,6 +56,14 @@ describe('INFO', () => {
     ]);
   });
 
+  test.for([
+    [20_504, undefined],
+    [50_000_000, 50_336_263],
+  ])('client buffers are believed only if the clients could hold them: largest %i', ([largest, believed]) => {
+    const clients = `connected_clients:2\r\nclient_recent_max_input_buffer:0\r\nclient_recent_max_output_buffer:${largest}`;
+    expect(parseInfo(`${clients}\r\nmem_clients_normal:50336263\r\n`).clientBuffers).toBe(believed);
+  });
+
   test('client buffers are not believed once the dataset figure has wrapped', () => {
     const reading = parseInfo(
       'used_memory:5000\r\nmem_clients_normal:40000000\r\nused_memory_dataset:18446744073669551615\r\n',
