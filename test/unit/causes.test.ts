@@ -113,6 +113,12 @@ describe('load', () => {
     expect(cpu(ranking('hash', 0.1), { ...slow, hget: [30_000, 0.1] }, slow)).toEqual(['hot_key k']);
     expect(cpu(ranking('hash', 0.4), { hgetall: [400, 0.41] }, slow)).toEqual(['expensive_command hgetall k']);
   });
+
+  test('a ranking from a second that was far busier than the window still blames the expensive command', () => {
+    const ranking = [{ key: 'k', type: 'hash', size: 1e6, seconds: 0.9, bytes: 2e6 }];
+    const gets = { get: [1000, 0.002] };
+    expect(cpu({ ranking }, { ...gets, hgetall: [300, 0.4] }, gets)).toEqual(['expensive_command hgetall k']);
+  });
 });
 
 test('no cause lacks a case', () => {

@@ -22,7 +22,9 @@ export function fromRanking(ranking: RankedKey[], model: Model): Load[] {
   const cheapRate = totalOf(cheap.map((name) => commands.get(name) ?? NONE));
   const cheapExtra = totalOf(cheap.map((name) => model.extra(name)));
   const loads = ranking.map(({ key, tag, seconds, bytes, size = 0, type, command: logged }): Load => {
-    const fits = (name: string): boolean => worksOn(name, type ?? '') && model.extra(name).seconds >= seconds / 2;
+    // A ranking's second may be far busier than the window. Then the cheap commands cannot account for it either.
+    const least = Math.min(seconds / 2, cheapRate.seconds || Number.MIN_VALUE);
+    const fits = (name: string): boolean => worksOn(name, type ?? '') && model.extra(name).seconds >= least;
     const command = logged ?? (type === undefined ? undefined : costly.find(fits));
     const rate = command === undefined ? cheapRate : (commands.get(command) ?? NONE);
     const byTime = (seconds * rate.calls) / (rate.seconds || Infinity);
