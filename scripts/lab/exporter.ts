@@ -60,7 +60,7 @@ export class Exporter {
   static async start(args: string[], env?: NodeJS.ProcessEnv): Promise<Exporter> {
     const address = `127.0.0.1:${await freePort()}`;
     const child = startCli([...args, '--web.listen-address', address], env);
-    await until('the exporter to listen', () => !child.alive || child.stderr.includes(address));
+    await until('the exporter to listen', () => !child.alive || child.stderr.includes(`://${address}`));
     if (!child.alive) throw new Error(`The exporter did not start: ${child.stderr}`);
     return new Exporter(child, address);
   }
@@ -78,6 +78,7 @@ export class Exporter {
   /** Scrapes until `check` holds, and gives that scrape. */
   async scrapeUntil(what: string, check: (scrape: Scrape) => unknown, timeoutMs?: number): Promise<Scrape> {
     const attempt = async (): Promise<Scrape> => {
+      if (!this.child.alive) throw new Error(`The exporter has ended: ${this.child.stderr}`);
       const scrape = await this.scrape();
       if (check(scrape)) return scrape;
       throw new Error(`${scrape.text.replace(/^(#|redis_skew_node_(?!up)|$).*\n/gm, '')}\n${this.child.stderr}`);

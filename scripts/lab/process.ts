@@ -92,11 +92,14 @@ async function isFree(port: number): Promise<boolean> {
 }
 
 const handedOut = new Set<number>();
+/** Test workers never draw each other's ports, which look free until they are bound. A bus port keeps its lane. */
+const LANES = 8;
+const LANE = Number(process.env['VITEST_POOL_ID'] ?? 0) % LANES;
 
 /** Below the ephemeral range, and with port + 10000 free too, which a cluster node takes for its bus. */
 export async function freePort(): Promise<number> {
   for (;;) {
-    const port = randomInt(11_000, 21_000);
+    const port = 11_000 + LANES * randomInt(10_000 / LANES) + LANE;
     if (handedOut.has(port)) continue;
     handedOut.add(port);
     if ((await isFree(port)) && (await isFree(port + 10_000))) return port;

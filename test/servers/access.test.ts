@@ -30,6 +30,8 @@ test.for(availableServers())('on $name, the documented ACL lines do what the doc
   during(traffic);
 
   await grant(target, block('ratios'));
+  const connections = () => target.primary(0).info('total_connections_received');
+  const connectionsBefore = await connections();
   const blind = await asSkew(target);
   const limited = await blind.scrapeUntil('a limited search', (s) =>
     s.value('search_progress_ratio', { resource: 'memory', state: 'limited' }),
@@ -40,8 +42,8 @@ test.for(availableServers())('on $name, the documented ACL lines do what the doc
   await blind.stop();
   const refusals = await target.primary(0).call('ACL', 'LOG', 100);
   expect(refusals.length).toBeGreaterThan(3);
-  // CLIENT is tried on each connection, and several probes use CLUSTER or SCAN.
-  const tries = { client: 5, cluster: 3, scan: 2 };
+  // CLIENT is tried on each connection and once more on that of the probes, and several probes use CLUSTER or SCAN.
+  const tries = { client: (await connections()) - connectionsBefore + 1, cluster: 3, scan: 2 };
   for (const [, count, , , , , , command] of refusals)
     expect(count, command).toBeLessThanOrEqual(tries[command.split('|')[0]] ?? 1);
 

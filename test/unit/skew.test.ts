@@ -155,14 +155,14 @@ describe('rates', () => {
       history.record(1, new Map(Object.entries(stats).map(([name, [calls, seconds]]) => [name, { calls, seconds }])));
       return [...history.rates.keys()];
     };
-    const hunt = { info: [400, 0.02], scan: [200, 0.1], evalsha_ro: [200, 0.25], 'memory usage': [150_000, 0.05] };
-    expect(after({ ...hunt, dbsize: [10, 0.001], 'cluster nodes': [10, 0.001], get: [5, 0.001] })).toEqual(['get']);
+    const scan = { info: [400, 0.02], scan: [200, 0.1], evalsha_ro: [200, 0.25], 'memory usage': [150_000, 0.05] };
+    expect(after({ ...scan, dbsize: [10, 0.001], 'cluster nodes': [10, 0.001], get: [5, 0.001] })).toEqual(['get']);
     expect(after({ info: [2, 0.001], dbsize: [1, 0], scan: [200, 0.3], 'cluster nodes': [900, 0.2] })).toEqual([
       'scan',
       'cluster nodes',
     ]);
     expect(after({ info: [90, 0.01], evalsha: [100, 0.2], scan: [10, 0.1] })).toEqual(['evalsha', 'scan']);
-    expect(after({ ...hunt, evalsha: [100, 0.1] })).toEqual(['evalsha']);
+    expect(after({ ...scan, evalsha: [100, 0.1] })).toEqual(['evalsha']);
     expect(after({ info: [2000, 0.3] })).toEqual(['info']);
   });
 });
