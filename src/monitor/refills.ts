@@ -29,10 +29,8 @@ export class Refills {
   async askForFlushes(shards: ShardState[], waitMs: number): Promise<Map<string, number | undefined>> {
     const counts = new Map<string, number | undefined>();
     if (!suspectsFlush(this.sight(shards, counts))) return counts;
-    const asked = shards.map(async ({ primary: { address } }) => {
-      const node = this.roster.nodes.get(address);
-      counts.set(address, node && (await countFlushes(node)));
-    });
+    const nodes = shards.flatMap(({ primary }) => this.roster.nodes.get(primary.address) ?? []);
+    const asked = nodes.map(async (node) => counts.set(node.address, await countFlushes(node)));
     await within<unknown>(Math.max(waitMs, LEAST_WAIT_MS), Promise.all(asked), () => {});
     return counts;
   }

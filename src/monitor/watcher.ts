@@ -29,6 +29,7 @@ export class Watcher {
   /** The same moment on the monotonic clock, for durations. */
   private readTick = -Infinity;
   private readonly refills: Refills;
+  private firstTick?: number;
   private readonly searches: Searches;
   private readonly lifetime = new AbortController();
   /** Present while it is running. */
@@ -72,7 +73,9 @@ export class Watcher {
     const flushes = await refills.askForFlushes(this.shardStates(), endsAt - clock.now());
     [this.readAt, this.readTick] = [Date.now(), clock.now()];
     const states = this.shardStates();
-    this.shards = compareShards(states, settings.rateWindowMs / 1000, refills.update(states, flushes));
+    // Rates span less than their window at first, and a few evictions must not pass for many.
+    const spanMs = Math.min(settings.rateWindowMs, this.readTick - (this.firstTick ??= this.readTick));
+    this.shards = compareShards(states, spanMs / 1000, refills.update(states, flushes));
     if (this.listener) this.search();
     const report = this.report();
     // Until the first attempt to list the nodes has ended, there is nothing to tell.

@@ -54,7 +54,8 @@ async function alertsOn(exporter) {
 
 test('a shard of a full cache that restarts empty is filling, to those who saw it and those who come later', async () => {
   const target = await cluster({ config: { maxmemory: '12mb', 'maxmemory-policy': 'allkeys-lru' } });
-  await fillEvenly(target, 40_000, 1000);
+  // Keys so large that three exporters' connections evict too few to compare.
+  await fillEvenly(target, 5000, 10_000);
   const early = await watch(target, '--rate.window', '1m');
   expect(filling(await allUp(early))).toEqual([]);
   await restart(target.primary(2));
@@ -76,7 +77,7 @@ test('a shard of a full cache that restarts empty is filling, to those who saw i
   expect(JSON.parse(json.stdout).shards.map((shard) => shard.filling)).toEqual([undefined, undefined, true]);
 
   await until('the cluster', async () => /state:ok/.test(String(await target.primary(2).call('CLUSTER', 'INFO'))));
-  await fillEvenly(target, 40_000, 1000);
+  await fillEvenly(target, 5000, 10_000);
   for (const exporter of [early, late]) expect(ratio(await exporter.scrape(), 'memory', '16383')).toBeCloseTo(1, 1);
 });
 
