@@ -23,7 +23,7 @@ async function warmExporter(args: string[], shards: number): Promise<Exporter> {
   const exporter = await Exporter.start(args);
   await exporter.scrapeUntil(
     'every series',
-    (scrape) => scrape.all('ratio').length === 6 * shards && scrape.all('big_key_bytes').length === 3 * shards,
+    (scrape) => scrape.all('ratio').length === 6 * shards && scrape.all('node_sample_age_seconds').length >= shards,
   );
   return exporter;
 }
