@@ -22,6 +22,9 @@ const bigKeyOf = (type: KeyType): Scenario =>
     return { expected: [memory('big_key', key)] };
   });
 
+/** A search's first commands evict a few hundred KiB. Of such keys that is too few to count as crowding in a short window. */
+const ROOMY_VALUE_BYTES = 5000;
+
 export const MEMORY_SCENARIOS = {
   'big-key': {
     plant: (cluster) => plantReferenceCase(cluster).then(() => ({ expected: [memory('big_key', 'mylist')] })),
@@ -57,7 +60,7 @@ export const MEMORY_SCENARIOS = {
   'big-key-in-full-cache': {
     cluster: FULL_CACHE,
     async plant(cluster) {
-      await fillCache(cluster);
+      await fillCache(cluster, ROOMY_VALUE_BYTES);
       await plantKey(cluster, 'mylist', 'list', 6 * MiB);
       return { expected: [memory('big_key', 'mylist')] };
     },
@@ -75,7 +78,7 @@ export const MEMORY_SCENARIOS = {
   'hash-tag-in-full-cache': {
     cluster: FULL_CACHE,
     async plant(cluster) {
-      await fillCache(cluster);
+      await fillCache(cluster, ROOMY_VALUE_BYTES);
       return { expected: [memory('hash_tag', await plantTag(cluster, 0, 150, 40_000))] };
     },
   },

@@ -37,8 +37,8 @@ export const SHARDS = [0, 1, 2];
 export const FULL_CACHE = { config: { maxmemory: '16mb', 'maxmemory-policy': 'allkeys-lru' } };
 
 /** Waits for the LRU clock to tick, so that what is planted next is newer than every other key and is not evicted. */
-export async function fillCache(cluster: Cluster): Promise<void> {
-  await fillEvenly(cluster, 2 * KEYS, 1000);
+export async function fillCache(cluster: Cluster, valueBytes = 1000): Promise<void> {
+  await fillEvenly(cluster, (2000 * KEYS) / valueBytes, valueBytes);
   const clocks = (): Promise<number[]> => Promise.all(cluster.primaries.map((node) => node.info('lru_clock')));
   const filledAt = await clocks();
   await until('the LRU clock', async () => (await clocks()).every((now, shard) => now !== filledAt[shard]));
