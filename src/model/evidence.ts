@@ -4,7 +4,7 @@ import type { CommandRates, NodeState } from './reading.js';
 import type { Skew } from './report.js';
 import type { KeyFacts, TagFacts } from './subject.js';
 
-export interface NodeEvidence extends NodeState {
+export interface NodeEvidence extends Omit<NodeState, 'rateSeconds'> {
   /** How many its shard owns, in a Redis Cluster. */
   slots?: number;
   /** Absent until commandstats has been read twice. */

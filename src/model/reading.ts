@@ -72,6 +72,7 @@ export interface NodeState {
   address: string;
   reading: Reading;
   rates: ReadonlyMap<Counter, number>;
+  rateSeconds: number;
 }
 
 export function comparedMemory({ usedMemory, replicationMemory }: Reading): number | undefined {

@@ -29,7 +29,6 @@ export class Watcher {
   /** The same moment on the monotonic clock, for durations. */
   private readTick = -Infinity;
   private readonly refills: Refills;
-  private firstTick?: number;
   private readonly searches: Searches;
   private readonly lifetime = new AbortController();
   /** Present while it is running. */
@@ -66,16 +65,13 @@ export class Watcher {
 
   /** Reads every node afresh. */
   async read(deadlineMs = this.context.settings.timeoutMs): Promise<ClusterReport> {
-    const { roster, refills } = this;
-    const { settings, clock } = this.context;
+    const [{ roster, refills }, { clock }] = [this, this.context];
     const endsAt = clock.now() + deadlineMs;
     await roster.read(deadlineMs);
     const flushes = await refills.askForFlushes(this.shardStates(), endsAt - clock.now());
     [this.readAt, this.readTick] = [Date.now(), clock.now()];
     const states = this.shardStates();
-    // Rates span less than their window at first, and a few evictions must not pass for many.
-    const spanMs = Math.min(settings.rateWindowMs, this.readTick - (this.firstTick ??= this.readTick));
-    this.shards = compareShards(states, spanMs / 1000, refills.update(states, flushes));
+    this.shards = compareShards(states, refills.update(states, flushes));
     if (this.listener) this.search();
     const report = this.report();
     // Until the first attempt to list the nodes has ended, there is nothing to tell.

@@ -76,15 +76,14 @@ describe('ratios', () => {
 describe('crowding', () => {
   const crowding = (...shards) =>
     compareShards(
-      shards.map(([keys, evictions = 0, maxMemory = 1e9, full = 1], n) => {
+      shards.map(([keys, evictions = 0, maxMemory = 1e9, full = 1, rateSeconds = 60], n) => {
         const reading = { ...parseInfo(''), keys, maxMemory, usedMemory: maxMemory * full };
         return {
           shard: `${n}`,
-          primary: { address: `n${n}`, reading, rates: new Map([['evictions', evictions]]) },
+          primary: { address: `n${n}`, reading, rates: new Map([['evictions', evictions]]), rateSeconds },
           replicas: [],
         };
       }),
-      60,
     ).map((shard) => shard.crowding && Number(shard.crowding.toFixed(2)));
 
   test('is fewer keys or more evictions for a shard’s size, while all are full', () => {
@@ -93,6 +92,15 @@ describe('crowding', () => {
     expect(crowding([10_000, 0, 2e9], [10_000], [10_000])).toEqual([2, 1, 1]);
     expect(crowding([20_000, 400, 2e9], [10_000, 200], [10_000, 200])).toEqual([1, 1, 1]);
     expect(crowding([5000], [10_000], [10_000, 0, 1e9, 0.5])).toEqual([undefined, undefined, undefined]);
+  });
+
+  test('is not a high rate of evictions that was measured over a moment', () => {
+    const peers = [
+      [10_000, 20],
+      [10_000, 20],
+    ];
+    expect(crowding([10_000, 100, 1e9, 1, 1], ...peers)).toEqual([1, 1, 1]);
+    expect(crowding([10_000, 100, 1e9, 1, 3], ...peers)).toEqual([5, 1, 1]);
   });
 
   test('is not the same evictions as a larger peer has', () => {
@@ -129,6 +137,16 @@ describe('rates', () => {
         }
       }),
     );
+  });
+
+  test('they span the time since the first reading or a restart, and at most their window', () => {
+    const counters = new NodeCounters(60);
+    const spanAt = (at, run) => {
+      counters.record(at, reading(at, `run_id:${run}`), {});
+      return counters.rateSeconds;
+    };
+    expect([spanAt(0, 'a'), spanAt(2, 'a'), spanAt(50, 'a'), spanAt(80, 'a')]).toEqual([0, 2, 50, 60]);
+    expect([spanAt(90, 'b'), spanAt(95, 'b')]).toEqual([0, 5]);
   });
 
   test('on Redis 6.2 a full sync hides the network rates and no others', () => {

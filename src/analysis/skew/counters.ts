@@ -42,6 +42,8 @@ export class NodeCounters {
   totals: Counts = {};
   /** Per second, and without the exporter's own work. */
   rates = new Map<Counter, number>();
+  /** The time that they span, which is less than their window after our start or the node's. */
+  rateSeconds = 0;
   /** Network counters have a window of their own, since only they are unknown during a full sync. */
   private windows: Rates<Counter>[] = [];
   private last?: { at: number; reading: Reading; own: Counts };
@@ -70,7 +72,7 @@ export class NodeCounters {
       this.sums[name] ??= value - (replication[name] ?? 0);
       totals[name] = Math.max(this.totals[name] ?? 0, this.sums[name]);
     }
-    this.totals = totals;
+    [this.totals, this.rateSeconds] = [totals, this.windows[0]?.seconds ?? 0];
     this.rates = new Map(this.windows.flatMap((window) => [...window.current()]));
     return isRestart;
   }

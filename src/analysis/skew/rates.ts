@@ -1,4 +1,4 @@
-import { addTo } from '../../model/compare.js';
+import { addTo, sumOf } from '../../model/compare.js';
 
 interface Interval<Name> {
   end: number;
@@ -29,6 +29,11 @@ export class Rates<Name extends string = string> {
 
   expire(now: number): void {
     while ((this.intervals[0]?.end ?? now) <= now - this.window) this.intervals.shift();
+  }
+
+  /** How much of the window the readings cover. */
+  get seconds(): number {
+    return Math.min(this.window, sumOf(this.intervals, 'seconds'));
   }
 
   /** Per second. Empty until the readings span enough time to mean something. */

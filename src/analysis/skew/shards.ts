@@ -40,17 +40,17 @@ function measure(shards: ShardState[], resource: Resource, bySize: boolean): Map
 }
 
 /** In a cache that is full on every shard memory cannot differ, but keys and evictions can. */
-function crowdingOf(shards: ShardState[], windowSeconds: number): Map<string, number> {
+function crowdingOf(shards: ShardState[]): Map<string, number> {
   if (shards.length < 2 || !shards.every(({ primary }) => (fullnessOf(primary.reading) ?? 0) >= FULL)) return new Map();
   const keysPerByte = ({ reading }: NodeState): number => Math.max(1, reading.keys ?? NaN) / (reading.maxMemory ?? NaN);
   // Not the mean of the two in the middle: one shard with many small keys would make both others of three look crowded.
   const densities = shards.map(({ primary }) => keysPerByte(primary)).sort((a, b) => a - b);
   const usual = densities[shards.length >> 1] ?? NaN;
   const evictions = measure(shards, 'evictions', true);
-  const fewestEvictions = Math.max(FEWEST_EVICTIONS_A_SECOND, ENOUGH_TO_COMPARE / windowSeconds);
   return new Map(
     shards.map(({ shard, primary }) => {
       const { value = 0, ratio = 0 } = evictions.get(shard) ?? {};
+      const fewestEvictions = Math.max(FEWEST_EVICTIONS_A_SECOND, ENOUGH_TO_COMPARE / primary.rateSeconds);
       const byKeys = usual * (primary.reading.maxMemory ?? 0) >= ENOUGH_TO_COMPARE ? usual / keysPerByte(primary) : 1;
       return [shard, Math.max(byKeys || 1, value >= fewestEvictions ? ratio : 0)];
     }),
@@ -58,14 +58,10 @@ function crowdingOf(shards: ShardState[], windowSeconds: number): Map<string, nu
 }
 
 /** The shards whose labels are in `filling` are neither compared nor compared with. */
-export function compareShards(
-  shards: ShardState[],
-  windowSeconds: number,
-  filling: ReadonlySet<string> = new Set(),
-): ShardReport[] {
+export function compareShards(shards: ShardState[], filling: ReadonlySet<string> = new Set()): ShardReport[] {
   const settled = shards.filter(({ shard }) => !filling.has(shard));
   const measured = ALL_RESOURCES.map((name) => [name, measure(settled, name, name === 'memory')] as const);
-  const crowding = crowdingOf(settled, windowSeconds);
+  const crowding = crowdingOf(settled);
   return shards.map(({ shard, primary }) => {
     const measures: ShardReport['measures'] = {};
     for (const [resource, byShard] of measured) if (byShard.has(shard)) measures[resource] = byShard.get(shard);
