@@ -8,7 +8,7 @@ import type { Roster } from './roster.js';
 type Primary = ClusterNode & { address: string };
 
 async function ownLine({ link, member }: WatchedNode): Promise<Primary[]> {
-  const [reply] = await link.scrapes.send([['CLUSTER', 'NODES']]).catch(() => []);
+  const [reply] = await link.send('scrapes', [['CLUSTER', 'NODES']]).catch(() => []);
   const own = parseClusterNodes(asText(reply) ?? '').find(({ flags }) => flags.includes('myself'));
   // On Valkey a replica repeats the markers of its primary.
   return own?.flags.includes('master') ? [{ ...own, address: member.address }] : [];

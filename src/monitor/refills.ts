@@ -4,16 +4,15 @@ import { PATIENCE_WINDOWS } from '../analysis/tuning.js';
 import { within } from '../model/clock.js';
 import { countSlots } from '../model/keys/slot.js';
 import { parseCommandStats } from '../redis/info.js';
-import { asText, type Request } from '../redis/reply.js';
+import { asText } from '../redis/reply.js';
 import type { WatchedNode } from './node.js';
 import type { Roster } from './roster.js';
 
 /** The counts are asked for only once, so they get this long even if a silent node has used up the deadline. */
 const LEAST_WAIT_MS = 250;
 
-async function countFlushes({ link, member: { proxyIndex } }: WatchedNode): Promise<number | undefined> {
-  const request: Request = proxyIndex === undefined ? ['INFO', 'commandstats'] : ['IINFO', proxyIndex, 'commandstats'];
-  const [reply] = await link.scrapes.send([request]).catch(() => []);
+async function countFlushes({ link }: WatchedNode): Promise<number | undefined> {
+  const [reply] = await link.send('scrapes', [['INFO', 'commandstats']]).catch(() => []);
   const stats = parseCommandStats(asText(reply) ?? '');
   return stats.size === 0 ? undefined : (stats.get('flushall')?.calls ?? 0) + (stats.get('flushdb')?.calls ?? 0);
 }

@@ -218,7 +218,7 @@ export class Gate {
     await this.link.prepareProbe();
     const startedAt = this.clock.now();
     const elapsed = (): number => (this.clock.now() - startedAt) / 1000;
-    const replies = await this.link.probe([CPU_CLOCK, ...requests, CPU_CLOCK]).catch((error: unknown) => {
+    const replies = await this.link.send('probes', [CPU_CLOCK, ...requests, CPU_CLOCK]).catch((error: unknown) => {
       this.budget.spend(Math.min(elapsed(), MOST_SECONDS_FOR_FAILURE));
       throw error;
     });

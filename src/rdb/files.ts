@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { sumOf } from '../model/compare.js';
 import { messageOf, UserError } from '../model/errors.js';
 import { buildKeysReport, type KeysReport, type NodeTotals } from '../model/keys-report.js';
 import { Census } from '../model/keys/census.js';
@@ -88,7 +89,7 @@ export async function readBackups(
   onProgress: (done: number) => void = () => {},
 ): Promise<KeysReport> {
   // A mistyped name should fail before hours are spent on the files ahead of it.
-  const total = paths.map(sizeOf).reduce((sum, size) => sum + size, 0);
+  const total = sumOf(paths, sizeOf);
   const census = new Census(top);
   const nodes: NodeTotals[] = [];
   let done = 0;

@@ -1,8 +1,8 @@
 // Parses INFO by field name. A field that is missing or odd is absent from the result, never zero.
 import type { Address } from '../model/address.js';
 import { largest, sumOf } from '../model/compare.js';
+import { detached } from '../model/detached.js';
 import type { CommandCounts, Database, Reading } from '../model/reading.js';
-import { detached } from './reply.js';
 
 const FIELDS = `redis_version valkey_version run_id uptime_in_seconds server_time_usec nodecount cluster_enabled loading role
   used_memory used_memory_startup used_memory_dataset used_memory_overhead maxmemory maxmemory_policy mem_not_counted_for_evict

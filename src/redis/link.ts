@@ -12,6 +12,7 @@ import { type Member, textReply } from './topology.js';
 
 const PROBE_TIMEOUT_MS = 10_000;
 const NOT_THROUGH_PROXY = new Refusal('ERR not available through a proxy');
+type Purpose = 'scrapes' | 'probes';
 
 /** The way to one node. Scrapes and probes have a connection each, so that neither waits for the other. */
 export class NodeLink {
@@ -42,12 +43,11 @@ export class NodeLink {
   }
 
   /** The node's state, and our own share in its counters at that moment. */
-  async read(purpose: 'scrapes' | 'probes' = 'scrapes'): Promise<{ reading: Reading; own: Usage }> {
+  async read(purpose: Purpose = 'scrapes'): Promise<{ reading: Reading; own: Usage }> {
     await this[purpose].open();
     // INFO counts its own request, but not its own reply.
     const { bytesOut } = this.usage;
-    const requests: Request[] = this.proxyIndex === undefined ? [['INFO'], ['DBSIZE']] : [['IINFO', this.proxyIndex]];
-    const [info, size] = await this[purpose].send(requests);
+    const [info, size] = await this.send(purpose, [['INFO'], ['DBSIZE']]);
     const reading = parseInfo(textReply(this.isProxied ? 'IINFO' : 'INFO', info));
     if ((reading.usedMemory ?? reading.version) === undefined) throw new UserError(NOT_REDIS);
     reading.keys ??= asNumber(size);
@@ -55,11 +55,11 @@ export class NodeLink {
     return { reading, own: { ...this.usage, bytesOut } };
   }
 
-  async probe(requests: readonly Request[]): Promise<Reply[]> {
+  async send(purpose: Purpose, requests: readonly Request[]): Promise<Reply[]> {
     const index = this.proxyIndex;
-    if (index === undefined) return this.probes.send(requests);
+    if (index === undefined) return this[purpose].send(requests);
     const translated = requests.map((request) => throughProxy(request, index));
-    const replies = (await this.probes.send(translated.filter((request) => request !== undefined))).values();
+    const replies = (await this[purpose].send(translated.filter((request) => request !== undefined))).values();
     return translated.map((request) => (request ? (replies.next().value ?? null) : NOT_THROUGH_PROXY));
   }
 

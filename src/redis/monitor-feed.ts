@@ -1,6 +1,6 @@
 // Parses the feed of MONITOR as it arrives. Values never leave this file.
 import { type Invocation, toInvocation } from '../model/commands.js';
-import { detached } from './reply.js';
+import { detached } from '../model/detached.js';
 
 /** Keys come early in a line. The rest is only counted. */
 const MAX_LINE_KEPT = 4096;

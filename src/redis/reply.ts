@@ -1,3 +1,5 @@
+import { sumOf } from '../model/compare.js';
+
 export type Request = readonly [command: string, ...args: (string | number | Buffer)[]];
 export type Reply = Buffer | number | null | Refusal | Reply[];
 
@@ -26,9 +28,6 @@ export function asMap(reply: Reply | undefined): Map<string, Reply> {
   );
 }
 
-/** A copy. A substring would keep the whole reply that it came from alive in memory. */
-export const detached = (part: string): string => Buffer.from(part, 'latin1').toString('latin1');
-
 type Sendable = string | Reply | readonly Sendable[];
 /** The type, length and line ends around each item. */
 const FRAME_BYTES = 7;
@@ -37,5 +36,5 @@ const FRAME_BYTES = 7;
 export function bytesOf(item: Sendable): number {
   if (typeof item === 'string' || Buffer.isBuffer(item)) return FRAME_BYTES + item.length;
   if (!Array.isArray(item)) return FRAME_BYTES + 3;
-  return (item as Sendable[]).reduce((sum: number, part) => sum + bytesOf(part), 4);
+  return 4 + sumOf(item as Sendable[], bytesOf);
 }

@@ -32,7 +32,7 @@ export function scriptedNode(answer, info = '', share = 1, clock = new FakeClock
     },
     prepareProbe: async () => ({ noTouch: false }),
     close: () => (node.isClosed = true),
-    async probe(requests) {
+    async send(_purpose, requests) {
       node.mostRunning = Math.max(node.mostRunning, ++node.running);
       await Promise.resolve();
       node.running--;

@@ -1,3 +1,4 @@
+import { sumOf } from '../compare.js';
 import { findNatively, findTag } from './hash-tag.js';
 import type { Key } from './name.js';
 
@@ -22,8 +23,7 @@ export function slotOf(name: Key | Buffer): number {
 /** First and last slot. */
 export type SlotRange = readonly [number, number];
 
-export const countSlots = (ranges: readonly SlotRange[]): number =>
-  ranges.reduce((sum, [first, last]) => sum + last - first + 1, 0);
+export const countSlots = (ranges: readonly SlotRange[]): number => sumOf(ranges, ([first, last]) => last - first + 1);
 
 export const ownsSlot = (ranges: readonly SlotRange[], slot: number): boolean =>
   ranges.some(([first, last]) => first <= slot && slot <= last);

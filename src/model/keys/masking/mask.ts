@@ -1,5 +1,6 @@
 // Decides which bytes of a key name are not known to be harmless.
 import { isUtf8 } from 'node:buffer';
+import { sumOf } from '../../compare.js';
 import { type Part, partsOf, type Span, startsField, unescapeInPlace } from './parts.js';
 import { secretsByContext, secretsByShape } from './secrets.js';
 
@@ -28,7 +29,7 @@ const spanOf = (run: Span[]): Span => ({ start: run[0]?.start ?? 0, end: run.at(
 function isJumble(run: Part[]): boolean {
   const { start, end } = spanOf(run);
   const scraps = run.filter(({ grade }) => grade === 'short').length;
-  const wordBytes = run.reduce((sum, { grade, text }) => sum + (grade === 'word' ? text.length : 0), 0);
+  const wordBytes = sumOf(run, ({ grade, text }) => (grade === 'word' ? text.length : 0));
   const hasLongWord = run.some(({ grade, text }) => grade === 'word' && text.length >= 6);
   return scraps > 0 && end - start - (hasLongWord ? wordBytes : 0) >= SHORTEST_TOKEN;
 }

@@ -1,4 +1,5 @@
 // Learns from sampled keys which parts of a name are ids, even though they look like words.
+import { detached } from '../../detached.js';
 import { hashTagOf } from '../hash-tag.js';
 import type { Key } from '../name.js';
 import { type Part, partsOf, startsField, unescapeInPlace } from './parts.js';
@@ -109,8 +110,6 @@ export class Relatives {
     if (this.examples.size === TAG_EXAMPLES || inside.some(({ part }) => part.grade === 'opaque')) return;
     const shape = shapeOf(tag);
     const kind = hashOf(`${inside[0]?.position}`, shape);
-    // A copy, because a slice of a string would keep all of a long name alive.
-    if (!this.examples.has(kind))
-      this.examples.set(kind, { shape, key: Buffer.from(key, 'latin1').toString('latin1') });
+    if (!this.examples.has(kind)) this.examples.set(kind, { shape, key: detached(key) });
   }
 }
