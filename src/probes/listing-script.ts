@@ -8,8 +8,8 @@ const LONG_NAME_KEPT = 100;
 
 /**
  * Lists keys and sizes them inside the server, which saves the traffic and lets it look at each name before sending it.
- * It lists a few at a time, by SCAN or without a cursor by RANDOMKEY, and stops early at a large key or many bytes of
- * names. Keys that SCAN did not return count as work too, since it may have deleted them as expired.
+ * It lists a few at a time, by SCAN or without a cursor by RANDOMKEY, and stops early at a large key, many bytes of
+ * names, or 200 keys that SCAN did not return: it may have deleted them as expired, and what that takes varies widely.
  *
  * Returns the cursor, the work done, the keys seen, the new carry and the longest name's length, and then name, size
  * and flags of each key worth sending. If a command fails, it returns that error's text alone.
@@ -59,8 +59,8 @@ repeat
       return size.err
     end
   end
-  seen, work = seen + #keys, work + (wanted == '' and #keys < each and 2 * each - #keys or each)
-until cursor == '0' or work >= count or stop or 2 * sent > room or read > 262144
+  seen, work = seen + #keys, work + each
+until cursor == '0' or work >= count or stop or 2 * sent > room or read > 262144 or (wanted == '' and work - seen > 200)
 out[1], out[2], out[3], out[4], out[5] = cursor, work, seen, carry, longest
 return out`;
 
