@@ -65,7 +65,8 @@ export class Watcher {
 
   /** Reads every node afresh. */
   async read(deadlineMs = this.context.settings.timeoutMs): Promise<ClusterReport> {
-    const [{ roster, refills }, { clock }] = [this, this.context];
+    const { roster, refills } = this;
+    const { clock } = this.context;
     const endsAt = clock.now() + deadlineMs;
     await roster.read(deadlineMs);
     const flushes = await refills.askForFlushes(this.shardStates(), endsAt - clock.now());

@@ -31,8 +31,7 @@ export class NodeLink {
     timeoutMs: number,
     private readonly clock: Clock,
   ) {
-    this.proxyIndex = member.proxyIndex;
-    this.scrapes = new Connection(endpoint, timeoutMs, this.usage);
+    [this.proxyIndex, this.scrapes] = [member.proxyIndex, new Connection(endpoint, timeoutMs, this.usage)];
     const setup: Request[] = this.isProxied ? [] : [['CLIENT', 'NO-TOUCH', 'ON']];
     if (member.cluster) setup.push(['READONLY']);
     this.probes = new Connection(endpoint, Math.max(PROBE_TIMEOUT_MS, timeoutMs), this.usage, setup);
