@@ -1,12 +1,11 @@
 // Every command against every awkward keyspace, beside an unwatched control. HARM=text runs only the lines with that text.
-import { largest, sumOf } from '../../src/model/compare.js';
+import { sumOf } from '../../src/model/compare.js';
 import { type Keyspace, type KeyspaceName, KEYSPACES, plantAwkward } from '../lab/awkward.js';
 import { COMMANDS, type Harm, harmOf, startAwkwardCluster } from '../lab/harm.js';
 import { mainServers, type ServerBuild } from '../lab/programs.js';
 import type { Row } from './row.js';
 
 const MOST_MS_OVER_CONTROL = 5;
-const MOST_TRIES = 3;
 const COUNTS = { evicted: 'keys evicted', oomErrors: 'OOM errors', idleTimesReset: 'idle times reset' } as const;
 
 interface Result {
@@ -37,26 +36,13 @@ async function measure(build: ServerBuild, name: KeyspaceName): Promise<Result> 
 const longestOf = (harms: Harm[]): number => Math.max(0, ...harms.map(({ holdsMs }) => holdsMs[0] ?? 0));
 const overControl = ({ control, watched }: Result): number => longestOf(watched) - longestOf([control]);
 
-/** A hold of ours comes again, and one that a busy host caused does not. Harm that is counted is never tried again. */
-async function measureQuietest(build: ServerBuild, name: KeyspaceName): Promise<Result> {
-  const tries: Result[] = [];
-  const isHarmless = ({ watched }: Result): boolean =>
-    sumOf(watched, (it) => it.evicted + it.oomErrors + it.idleTimesReset) === 0;
-  while (tries.length < MOST_TRIES) {
-    const result = await measure(build, name);
-    if (!isHarmless(result) || overControl(result) <= MOST_MS_OVER_CONTROL) return result;
-    tries.push(result);
-  }
-  return largest(tries, overControl).at(-1) as Result;
-}
-
 export async function benchHarm(): Promise<Row[]> {
   const rows: Row[] = [];
   const all: Result[] = [];
   for (const name of Object.keys(KEYSPACES) as KeyspaceName[]) {
     const builds = mainServers().filter((build) => `${build.name}, ${name}`.includes(process.env['HARM'] ?? ''));
     const results: (Result & { build: ServerBuild })[] = [];
-    for (const build of builds) results.push({ ...(await measureQuietest(build, name)), build });
+    for (const build of builds) results.push({ ...(await measure(build, name)), build });
     all.push(...results);
     const [worst] = results.sort((a, b) => overControl(b) - overControl(a));
     if (!worst) continue;
