@@ -11,7 +11,7 @@ export default defineConfig({
     hookTimeout: 300_000,
     expect: { poll: { timeout: 30_000, interval: 200 } },
     // Real-server tests mostly wait for timers and gossip, so more workers than cores pay off.
-    maxWorkers: 5,
+    maxWorkers: 7,
     sequence: { sequencer: LongestFirst },
   },
 });

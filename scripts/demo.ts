@@ -6,7 +6,7 @@ import { startAlertmanager, startPrometheus } from './lab/monitoring.js';
 import { stopAll, until } from './lab/process.js';
 import { program as install } from './lab/programs.js';
 import { Cluster } from './lab/redis.js';
-import { flagsFor, type Scenario, SCENARIO_FLOORS, type ScenarioName, SCENARIOS } from './lab/scenarios.js';
+import { type Scenario, SCENARIO_FLAGS, SCENARIO_FLOORS, type ScenarioName, SCENARIOS } from './lab/scenarios.js';
 
 const ALERT_WAIT_MS = 90_000;
 const skewed = Object.keys(SCENARIOS).filter((name) => !name.startsWith('balanced'));
@@ -16,8 +16,8 @@ async function demo(name: ScenarioName, { exit }: { exit?: boolean }): Promise<v
   const scenario: Scenario = SCENARIOS[name];
   console.log(`Starting three shards, and planting: ${name}`);
   const cluster = await Cluster.start(scenario.cluster);
-  const flags = flagsFor(await scenario.plant(cluster));
-  const exporter = await Exporter.start(['--redis.addr', cluster.url, '--cluster.name', 'demo', ...flags]);
+  await scenario.plant(cluster);
+  const exporter = await Exporter.start(['--redis.addr', cluster.url, '--cluster.name', 'demo', ...SCENARIO_FLAGS]);
   const alertmanager = await startAlertmanager();
   const { stdout: rules } = await runCli(['rules', '--sustain', '10s', ...SCENARIO_FLOORS]);
   const prometheus = await startPrometheus({ targets: [exporter.address], rules, alertmanager: alertmanager.address });

@@ -2,7 +2,7 @@
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Exporter, startCli } from '../lab/exporter.js';
-import { drive, fill, type KeyType, plantKey, value } from '../lab/plant.js';
+import { driveAtRandom, fill, type KeyType, plantKey, value } from '../lab/plant.js';
 import { Child } from '../lab/process.js';
 import { mainServers, type ServerBuild } from '../lab/programs.js';
 import { Cluster, type Server } from '../lab/redis.js';
@@ -135,16 +135,30 @@ async function bigKeyRows(
   ];
 }
 
-async function hotKeyRow(cluster: Cluster, where: string): Promise<Row> {
-  const [node, key] = [cluster.primary(0), cluster.keyOn(0, 'banner:')];
+/** Runs `work` while a key is read 2,000 times a second. */
+async function withHotKey<T>(cluster: Cluster, key: string, work: () => Promise<T>): Promise<T> {
   await plantKey(cluster, key, 'string', 2000);
-  const traffic = drive(node, 2000, () => ['GET', key]);
-  const costOf = await meter(cluster.servers, 10_000);
-  const ours = await costOf(() => diagnoseNames(cluster, key, ...TRAFFIC_SAMPLING));
+  const traffic = driveAtRandom([{ server: cluster.primary(0), perSecond: 2000, commandOf: () => ['GET', key] }]);
+  return work().finally(() => traffic.stop());
+}
+
+async function hotKeyRows(cluster: Cluster, where: string): Promise<Row[]> {
+  const [node, keys] = [cluster.primary(0), await keysAlongScan(cluster.primary(0), 3)];
+  const [first = ''] = keys;
+  const costOf = await withHotKey(cluster, first, () => meter(cluster.servers, 10_000));
+  const cpuOf = async (key: string, work: () => Promise<unknown>): Promise<number> =>
+    (await withHotKey(cluster, key, () => costOf(work))).cpuSeconds;
+  const byDefault: number[] = [];
+  for (const key of keys) byDefault.push(await cpuOf(key, () => diagnoseNames(cluster, key)));
+  console.error(where, 'hot keys', byDefault);
+  const sampled = await cpuOf(first, () => diagnoseNames(cluster, first, ...TRAFFIC_SAMPLING));
   await node.call('CONFIG', 'SET', 'maxmemory-policy', 'allkeys-lfu');
-  const peer = await costOf(() => redisCli(node, '--hotkeys'));
-  await Promise.all([traffic.stop(), node.call('CONFIG', 'SET', 'maxmemory-policy', 'noeviction')]);
-  return besidePeer(`Naming a hot key, ${where}: Redis CPU`, ours.cpuSeconds, peer.cpuSeconds, 's', 20);
+  const peer = await cpuOf(first, () => redisCli(node, '--hotkeys'));
+  await node.call('CONFIG', 'SET', 'maxmemory-policy', 'noeviction');
+  return [
+    besidePeer(`Naming a hot key, ${where}: Redis CPU`, mean(byDefault), peer, 's', 2),
+    besidePeer(`Naming a hot key with traffic sampling, ${where}: Redis CPU`, sampled, peer, 's', 20),
+  ];
 }
 
 async function keysRows(cluster: Cluster, where: string): Promise<Row[]> {
@@ -159,7 +173,7 @@ async function keysRows(cluster: Cluster, where: string): Promise<Row[]> {
   ];
 }
 
-async function defaultBudgetRow(cluster: Cluster, key: string): Promise<Row> {
+async function defaultBudgetRow(cluster: Cluster, key: string, kind: string, mostMinutes: number): Promise<Row> {
   const exporter = await Exporter.start(['--redis.addr', cluster.url, '--key-names', 'plain']);
   const minutes =
     (await millisecondsOf(async () => {
@@ -170,7 +184,13 @@ async function defaultBudgetRow(cluster: Cluster, key: string): Promise<Row> {
       )
         await sleep(5000);
     })) / 60_000;
-  return underLimit('serve names a big key that comes last, redis-7.0, default budget', minutes, 'min', 6);
+  await exporter.stop();
+  return underLimit(
+    `serve names a ${kind} key that comes last, redis-7.0, default budget`,
+    minutes,
+    'min',
+    mostMinutes,
+  );
 }
 
 export async function benchSearches(): Promise<Row[]> {
@@ -183,7 +203,7 @@ export async function benchSearches(): Promise<Row[]> {
     const cluster = await filled(name, 3, KEYS_A_NODE);
     rows.push(
       ...(await bigKeyRows(cluster, name, goal)),
-      await hotKeyRow(cluster, name),
+      ...(await hotKeyRows(cluster, name)),
       ...(await keysRows(cluster, name)),
     );
     await cluster.stop();
@@ -195,10 +215,11 @@ export async function benchSearches(): Promise<Row[]> {
 export async function benchDefaultBudget(): Promise<Row[]> {
   const cluster = await filled('redis-7.0', 3, KEYS_A_NODE);
   const last = (await keysAlongScan(cluster.primary(0), 25)).at(-1) ?? '';
-  return withBigKey(cluster, last, ['list', 2000], async () => [
+  const big = await withBigKey(cluster, last, ['list', 2000], async () => [
     ...(await benchClients(cluster)),
-    await defaultBudgetRow(cluster, last),
+    await defaultBudgetRow(cluster, last, 'big', 6),
   ]);
+  return [...big, await withHotKey(cluster, last, () => defaultBudgetRow(cluster, last, 'hot', 5))];
 }
 
 export async function benchLargeSearches(): Promise<Row[]> {

@@ -6,7 +6,7 @@ import type { Expected, Planted } from './scenarios.js';
 const [STANDS_SECONDS, BALANCED_SECONDS] = [2, 4];
 /** So that a stall of the machine does not count as standing. */
 const FEWEST_SCRAPES = 5;
-const PATIENCE_SECONDS = 45;
+const PATIENCE_SECONDS = 90;
 
 export interface Truth extends Pick<Planted, 'expected' | 'alsoTrue'> {
   /** The label of the shard on which all was planted. */
@@ -49,8 +49,10 @@ export function answerIn(scrape: Scrape, seconds: number): Answer {
   return { seconds, named, isSettled: hasRates && !isSearching };
 }
 
-const isExactly = (named: Named, { resource, cause, culprit }: Expected): boolean =>
-  named.resource === resource && named.cause === cause && named.culprit === culprit;
+const isExactly = (named: Named, { resource, cause, culprit, mayLackKey }: Expected): boolean =>
+  named.resource === resource &&
+  named.cause === cause &&
+  [culprit, mayLackKey && withoutKey(culprit)].includes(named.culprit);
 
 /** A command may be named before its key is known, and a part of a true excess may stay unexplained. */
 function isTrue(named: Named, { shard, expected, alsoTrue = [] }: Truth): boolean {

@@ -1,61 +1,15 @@
 // Puts data and bounded traffic on a lab cluster.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Redis } from 'ioredis';
 import { slotOf } from '../../src/model/keys/slot.js';
+import { type Command, Pipe } from './pipe.js';
 import { Child } from './process.js';
 import { program } from './programs.js';
 import type { Cluster, Server } from './redis.js';
 
-export type Command = (string | number | Buffer)[];
+export type { Command } from './pipe.js';
 
 export const MiB = 2 ** 20;
 export const value = (bytes: number): string => 'v'.repeat(bytes);
-
-function encode(command: Command): string {
-  const parts = command.map((part) => (Buffer.isBuffer(part) ? part.toString('latin1') : `${part}`));
-  return `*${parts.length}\r\n${parts.map((part) => `$${part.length}\r\n${part}\r\n`).join('')}`;
-}
-
-/** Writes commands straight to a socket and skips their replies, which is many times quicker than a client. */
-class Pipe {
-  private pending = '';
-  private readonly opened: Promise<Redis>;
-
-  constructor(server: Server, ...first: Command[]) {
-    const client = server.client.duplicate({ lazyConnect: true }).on('error', () => {});
-    this.opened = client.connect().then(() => {
-      client.stream.removeAllListeners('data').resume();
-      return client;
-    });
-    for (const command of first) this.add(command);
-  }
-
-  add(command: Command): number {
-    this.pending += encode(command);
-    return this.pending.length;
-  }
-
-  /** Resolves once the server has run all that was added, or has gone. */
-  async flush(): Promise<void> {
-    const { stream } = await this.opened;
-    const text = this.pending + encode(['ECHO', '<flushed>']);
-    this.pending = '';
-    if (stream.destroyed) return;
-    await new Promise<void>((resolve) => {
-      let tail = '';
-      const finish = (): void => resolve(void stream.off('data', onData).off('close', finish));
-      const onData = (chunk: Buffer): void => {
-        tail = (tail + chunk.toString('latin1', Math.max(0, chunk.length - 16))).slice(-16);
-        if (tail.endsWith('<flushed>\r\n')) finish();
-      };
-      stream.on('data', onData).on('close', finish).write(text, 'latin1');
-    });
-  }
-
-  async close(): Promise<void> {
-    (await this.opened).disconnect();
-  }
-}
 
 /** Runs `count` commands, each on the server that owns its key. Strings in them are taken as latin1. */
 export async function fill(
@@ -170,6 +124,33 @@ export function drive(server: Server, perSecond: number, commandOf: Flow['comman
 /** Flows that wait for each other and never burst. A busy machine slows them all alike, so their proportions hold. */
 export function driveInStep(flows: Flow[], seconds?: number): Traffic {
   return startFlows(flows, CATCH_UP_IN_STEP_SECONDS, seconds);
+}
+
+/** Calls that come at random moments, as those of many independent clients do. */
+export function driveAtRandom(flows: Flow[], seconds = LONGEST_TRAFFIC_SECONDS): Traffic {
+  const gap = ({ perSecond }: Flow): number => (-1000 * Math.log(1 - Math.random())) / perSecond;
+  const startedAt = performance.now();
+  const senders = flows.map((flow) => ({
+    flow,
+    pipe: new Pipe(flow.server, ['READONLY']),
+    sent: 0,
+    dueAt: startedAt + gap(flow),
+  }));
+  const stop = async (): Promise<void> => {
+    clearInterval(timer);
+    await Promise.allSettled(senders.map(({ pipe }) => pipe.close()));
+  };
+  const timer = setInterval(() => {
+    const now = performance.now();
+    if (now - startedAt > seconds * 1000) void stop();
+    for (const sender of senders.filter(({ dueAt }) => dueAt <= now)) {
+      sender.dueAt = Math.max(sender.dueAt, now - CATCH_UP_IN_STEP_SECONDS * 1000);
+      for (; sender.dueAt <= now; sender.dueAt += gap(sender.flow))
+        sender.pipe.add(sender.flow.commandOf(sender.sent++));
+      sender.pipe.send().catch(() => {});
+    }
+  }, 1).unref();
+  return { stop };
 }
 
 /** Reads every key that `fillEvenly` made equally often, `perSecondEach` times a second on the average shard. */

@@ -112,16 +112,17 @@ export async function until<T>(
   check: () => T | Promise<T>,
   timeoutMs = 30_000,
 ): Promise<Exclude<NonNullable<T>, false>> {
-  const deadline = Date.now() + timeoutMs;
+  const startedAt = Date.now();
   let cause: unknown;
-  while (Date.now() < deadline) {
+  while (Date.now() - startedAt < timeoutMs) {
     try {
       const result = await check();
       if (result) return result as Exclude<NonNullable<T>, false>;
     } catch (error) {
       cause = error;
     }
-    await sleep(100);
+    // Scraping ten times a second through a long wait would take more CPU than what is tested.
+    await sleep(Math.min(600, 100 + (Date.now() - startedAt) / 4));
   }
   throw new Error(`Gave up waiting for ${what}`, { cause });
 }

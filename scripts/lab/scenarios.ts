@@ -1,12 +1,12 @@
 // Skew with a known cause, and balanced look-alikes. All skew is planted on the first shard.
 import { BALANCED_SCENARIOS } from './scenarios/balanced.js';
+import { FIELD_SCENARIOS } from './scenarios/field.js';
 import { LOAD_SCENARIOS } from './scenarios/load.js';
 import { MEMORY_SCENARIOS } from './scenarios/memory.js';
-import type { Expected, Planted } from './scenarios/parts.js';
 
 export type { Expected, Planted, Scenario } from './scenarios/parts.js';
 
-export const SCENARIOS = { ...MEMORY_SCENARIOS, ...LOAD_SCENARIOS, ...BALANCED_SCENARIOS };
+export const SCENARIOS = { ...MEMORY_SCENARIOS, ...LOAD_SCENARIOS, ...FIELD_SCENARIOS, ...BALANCED_SCENARIOS };
 export type ScenarioName = keyof typeof SCENARIOS;
 
 /** Limits that suit the small scale of these scenarios. */
@@ -15,9 +15,3 @@ export const SCENARIO_FLAGS = ['--rate.window', '2s', ...SCENARIO_FLOORS];
 /** A planted load reaches this even when it shares its core with many. */
 export const LOW_CPU_FLOOR = ['--floor.cpu', '0.01'];
 export const TRAFFIC_SAMPLING = ['--traffic-sampling', 'on'];
-
-/** Without HOTKEYS or slot statistics, only a traffic sample shows which key is behind CPU or bandwidth. */
-export function flagsFor({ expected }: Planted): string[] {
-  const hasKey = ({ resource, culprit }: Expected): boolean => resource !== 'memory' && /[:{]/.test(culprit);
-  return [...SCENARIO_FLAGS, ...(expected.some(hasKey) ? TRAFFIC_SAMPLING : [])];
-}

@@ -1,18 +1,29 @@
 // Runs the exporter on a scenario, until what it exports can be judged.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { aclBlock, aclOfVersion, grant, optionalGrant, urlAsSkew } from './acl.js';
 import { Exporter, PATIENT } from './exporter.js';
 import { type Answer, answerIn, judge, type Score, type Truth } from './judge.js';
 import type { ServerBuild } from './programs.js';
 import { Cluster } from './redis.js';
-import { flagsFor, LOW_CPU_FLOOR, type Planted, type Scenario, type ScenarioName, SCENARIOS } from './scenarios.js';
+import {
+  LOW_CPU_FLOOR,
+  type Planted,
+  type Scenario,
+  SCENARIO_FLAGS,
+  type ScenarioName,
+  SCENARIOS,
+} from './scenarios.js';
 
-const SCRAPE_EVERY_MS = 200;
+const SCRAPE_EVERY_MS = 400;
 
 async function watch(exporter: Exporter, truth: Truth, startedAt: number): Promise<Score> {
   const answers: Answer[] = [];
   for (;;) {
-    answers.push(answerIn(await exporter.scrape(), (performance.now() - startedAt) / 1000));
+    const scrape = await exporter.scrape();
+    answers.push(answerIn(scrape, (performance.now() - startedAt) / 1000));
     const score = judge(answers, truth);
+    if (score?.mistake)
+      console.error(scrape.text.match(/^redis_skew_(ratio|search|shard_ref|command|\w+_excess).*/gm)?.join('\n'));
     if (score) return score;
     await sleep(SCRAPE_EVERY_MS);
   }
@@ -40,18 +51,33 @@ export class Scorer {
     const cluster = scenario.cluster
       ? await Cluster.start({ ...options, ...scenario.cluster })
       : (this.ordinary ??= await Cluster.start(options));
-    for (const server of cluster.servers) await Promise.all([server.call('FLUSHALL'), server.call('SLOWLOG', 'RESET')]);
+    for (const server of cluster.primaries)
+      await Promise.all([server.call('FLUSHALL'), server.call('SLOWLOG', 'RESET')]);
+    await this.createAccount(cluster, scenario);
     const planted = await scenario.plant(cluster);
     const floors = this.options.isMachineShared ? await floorsOnSharedMachine(cluster, planted) : [];
     const shard = `${cluster.owners.lastIndexOf(cluster.primary(0))}`;
     const startedAt = performance.now();
-    const exporter = await Exporter.start(['--redis.addr', cluster.url, ...PATIENT, ...flagsFor(planted), ...floors]);
+    const exporter = await Exporter.start([
+      '--redis.addr',
+      urlAsSkew(cluster),
+      ...PATIENT,
+      ...SCENARIO_FLAGS,
+      ...floors,
+    ]);
     try {
       return await watch(exporter, { ...planted, shard }, startedAt);
     } finally {
       await Promise.all([exporter.stop(), planted.traffic?.stop()]);
       if (scenario.cluster) await cluster.stop();
     }
+  }
+
+  /** The documented one, which can neither read a value nor run MONITOR. */
+  private createAccount(cluster: Cluster, { needsSlowLog }: Scenario): Promise<void> {
+    const { name } = this.build;
+    const optional = [...(name === 'redis-8.8' ? ['hotkeys'] : []), ...(needsSlowLog ? ['slowlog'] : [])];
+    return grant(cluster, aclBlock('ratios'), aclBlock('common'), aclOfVersion(name), ...optional.map(optionalGrant));
   }
 
   async stop(): Promise<void> {

@@ -10,17 +10,36 @@ export const ENOUGH_EXPLAINED = 0.85;
 export const ENOUGH_NAMED = 0.7;
 /** With more than this of its tag's total, a key is a problem wherever it lives. */
 export const DOMINANT = 0.6;
+/** MEMORY USAGE can be half too high, and so can a sampled rate. Claims that add up to more contradict each other. */
+export const MOST_CLAIMED = 1.5;
+/** Estimates that differ by less than this factor do not say which is the larger. */
+export const ALIKE = 1.25;
+/** A difference of this many standard errors is no chance. */
+export const SURE_ERRORS = 2.5;
+/** A twin of half a key's amount would halve its share, so a key must be this many times what the peer may hide. */
+export const TWIN_MARGIN = 2;
+
+// Groups
+
+/** With less than this of its family's surplus, a key is one of four or more, and no more to blame than they are. */
+export const ONE_OF_A_CROWD = 0.3;
+/** The head of Zipf traffic, or a few heavy-tailed sizes, can make up less than this by chance. */
+export const SHARE_OF_SHARED_GROUP = 0.3;
+/** Two standard errors of these keep a share within about 10 points for memory, and a tie can still be named for load. */
+export const MOST_GROUP_ERROR = { memory: 0.06, load: 0.5 };
+/** A pattern with this part of a node's keys is one that ordinary traffic falls on, and one with this is all there is. */
+export const [COMMON_FAMILY, ONLY_FAMILY] = [0.05, 0.9];
+/** Load on more keys of a common family than this is just more traffic. */
+export const MOST_KEYS_OF_COMMON_GROUP = 100;
 
 // Memory
 
 /** Smaller holdings can neither be a cause nor hide one. */
 export const SMALLEST_HOLDING = 0.02;
+/** Fewer keys of a tag say nothing of the rest, and a key with more than one such part of their bytes is an outlier. */
+export const FEWEST_TO_SCALE_UP = 10;
 /** What a key takes beyond its MEMORY USAGE: at least a bucket, and at most entries for its name, its expiry and its slot. */
 export const [LEAST_OVERHEAD_BYTES, MOST_OVERHEAD_BYTES] = [8, 150];
-/** A twin of half a key's size would halve its share, so a key must be this many times what the peer may hide. */
-export const TWIN_MARGIN = 2;
-/** When twins are paired, another kind of name counts like a size that differs by a third. */
-export const OTHER_SHAPE_DISTANCE = 0.3;
 
 // CPU and bandwidth
 
@@ -32,8 +51,6 @@ export const [SLOWER_HERE_SECONDS, SLOWER_HERE_TIMES] = [20e-6, 3];
 export const HUGE_VALUE_BYTES = 4 * 2 ** 20;
 /** A command that is spread over more keys than this allows is named alone. */
 export const SHARE_TO_NAME_KEY = 0.25;
-/** A surplus this close to one claim is taken for that claim's twin, since both are estimates. */
-export const TWIN_TOLERANCE = 0.25;
 /** No call comes with this many PINGs or MULTIs, so they are a flood of their own. */
 export const FLOOD_OF_COMPANIONS = 10;
 /** Moving this many bytes costs about as much as one more call. */
@@ -49,14 +66,50 @@ export const COPIED_BYTES_PER_SECOND = 5e9;
 /** A reply that is no stored value is put together piece by piece. */
 export const COMPOSED_BYTES_PER_SECOND = 3e8;
 
+/** Valkey copies a reply that it keeps ready at about this speed, and none of those is larger. */
+export const [CACHED_BYTES_PER_SECOND, LARGEST_CACHED_REPLY] = [2e10, 400_000];
+/** No command goes over a value more slowly, so a small key cannot be behind a long call. */
+export const SLOWEST_BYTES_PER_SECOND = 1e7;
+/** Replies of this size come from particular keys, where smaller ones could come from any. */
+export const LARGE_REPLY_BYTES = 2048;
+/** Accepting and closing a connection costs about as much as this many calls. Fewer a second than the second do not count. */
+export const [CALLS_PER_CONNECTION, FEWEST_CONNECTIONS] = [5, 50];
+/** A script runs one command at most this often, or else those calls take more bytes than the clients have sent. */
+export const MOST_CALLS_IN_SCRIPT = 20;
+/** A second of the server's own ranking is this far from the mean, even with many calls. */
+export const RANKING_ERROR = 0.1;
+/** Beside slots that explain most of the excess, a key with less than this is just the busiest of the ordinary ones. */
+export const SHARE_BESIDE_SLOTS = 0.5;
+
+// Idle times
+
+/** How often a look after the tick comes before any other client's command, however busy the node is. */
+export const LOOK_COMES_FIRST = 0.15;
+/** A wait that is this long, and this many times the key's usual one, is a pause of its client. */
+export const [PAUSE_SECONDS, PAUSE_TIMES] = [0.02, 12];
+/** In fewer ticks, a slow key may be quick each time by chance. */
+export const FEWEST_CLOSE_WAITS = 5;
+/** Shorter waits all look alike, since looks come a millisecond apart. */
+export const SHORTEST_STEP_SECONDS = 0.002;
+/** A key carries a command once so large a part of the ticks agree, with this many counted against it from the start. */
+export const [CARRIES, TICKS_OF_DOUBT] = [0.75, 2];
+/** The part of the unexplained load that a key must have room for, to be given it. */
+export const ROOM_FOR_REMAINDER = 0.6;
+/** Load that is spread over many keys is measured on a sample, and can be this much more than it seems. */
+export const SPREAD_ERROR = 0.5;
+/** While the scan may yet find another, a key is given the rest only if it was measured to have this part of it. */
+export const SURE_PART = 0.2;
+
 // Exporters' own commands
 
 /** Every probe of every exporter lies between two INFO calls, and takes less than this. */
 export const PROBE_SECONDS = 0.005;
 /** But for the first few, no call of a scan sizes fewer keys. */
 export const FEWEST_KEYS_A_BATCH = 20;
-/** Fewer INFO calls a second than this are monitoring, not a flood. */
-export const MONITORING_INFO_CALLS = 100;
+/** A scan's script takes less than this for each key. */
+export const SECONDS_PER_KEY_SCANNED = 2e-6;
+/** Fewer INFO calls a second than this are monitoring, not a flood. Two exporters that time keys add the second. */
+export const [MONITORING_INFO_CALLS, TIMING_INFO_CALLS] = [100, 1000];
 
 // Crowding
 

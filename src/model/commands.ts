@@ -10,7 +10,6 @@ const words = (text: string): Set<string> => new Set(text.split(' '));
 const WHOLE_READS = words('get getex getdel getset mget hgetall hvals smembers dump');
 const PLAIN_STRING_COMMANDS = words('get getex getdel getset set setex psetex setnx append');
 const COMPANIONS = words('multi exec discard unwatch select asking ping');
-const ANY_TYPE = /^(eval|fcall|sort|dump)/;
 const WRITES_THAT_REPLY = /pop|move$|^(eval|fcall|xreadgroup|xautoclaim|xclaim)/;
 const SMALL_REPLIES = /^(exists|type|p?ttl|.*len|.*card|.*count|.*ismember|hexists|zscore|z(rev)?rank|getbit)$/;
 /** Their keys follow from how many arguments there are, which a cut line no longer shows. */
@@ -52,6 +51,9 @@ export const hasSubcommands = (command: string): boolean =>
 /** The reply is the key's whole value. */
 export const readsWholeValue = (command: string): boolean => WHOLE_READS.has(command);
 
+export const movesWholeString = (command: string): boolean =>
+  /^(m?get|getex|getdel|getset|m?set|p?setex|m?setnx)$/.test(command);
+
 /** Slow only because the value is large, so the key is to blame and not the command. */
 export const isPlainStringCommand = (command: string): boolean => PLAIN_STRING_COMMANDS.has(command);
 
@@ -61,16 +63,34 @@ export function mayReplyMuch(command: string): boolean {
   return !isKnown(name) || !hasFlag(name, 'write') || WRITES_THAT_REPLY.test(name) || readsWholeValue(name);
 }
 
-const INITIALS: Record<string, string> = { hash: 'h', list: 'lr', set: 's', zset: 'zg', stream: 'x' };
+const COMMANDS_OF_TYPE = Object.entries({
+  string: /^(m?get|m?set|psetex|incr|decr|append|strlen|substr|bit|pf|lcs)/,
+  hash: /^h/,
+  list: /^(b?l|b?rp)/,
+  set: /^s(add|card|diff|inter|m?ismember|members|move|pop|rand|rem|scan|union)/,
+  zset: /^(b?z|geo)/,
+  stream: /^x/,
+});
 
+/** Scripts, a module's commands and the likes of DEL may work on any type. */
 export function worksOn(command: string, type: string): boolean {
-  return ANY_TYPE.test(command) || (Object.hasOwn(INITIALS, type) && INITIALS[type]!.includes(command.charAt(0)));
+  const [own = type] = (isKnown(baseName(command)) && COMMANDS_OF_TYPE.find(([, names]) => names.test(command))) || [];
+  return own === type;
 }
+
+export const isScript = (command: string): boolean => /^(eval|fcall)/.test(command);
+
+/** Valkey keeps these replies ready, so they are large and yet quick. */
+export const hasCachedReply = (command: string): boolean => /^(command|cluster)\b/.test(command);
+
+/** What client libraries send on each new connection. */
+export const isGreeting = (command: string): boolean =>
+  /^(ping|hello|auth|select|readonly|client|info|quit)\b/.test(command);
 
 /** It may have a value among its arguments. */
 export function mayCarryValue(command: string): boolean {
   const name = baseName(command);
-  return !isKnown(name) || hasFlag(name, 'write') || /^(eval|fcall|s?publish)/.test(name);
+  return !isKnown(name) || hasFlag(name, 'write') || isScript(name) || name.endsWith('publish');
 }
 
 /** Sent along with other commands, whose cost it is part of. EXEC's time even includes theirs. */

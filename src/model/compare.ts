@@ -53,3 +53,8 @@ export function largest<T>(items: Iterable<T>, amount: Amount<T>, count = Infini
 
 export const addTo = <K>(sums: Map<K, number>, key: K, amount: number): unknown =>
   sums.set(key, (sums.get(key) ?? 0) + amount);
+
+/** The item in the middle, or the lower of the two there. */
+export function middleOf<T>(items: T[], amount: Amount<T>): T | undefined {
+  return largest(items, amount)[items.length >> 1];
+}

@@ -1,10 +1,12 @@
 // All that a diagnosis is made from: plain data about a skewed node and its peers.
 import { median } from './compare.js';
+import type { Family } from './keys/families.js';
+import type { Key } from './keys/name.js';
 import type { CommandRates, NodeState } from './reading.js';
 import type { Skew } from './report.js';
 import type { KeyFacts, TagFacts } from './subject.js';
 
-export interface NodeEvidence extends Omit<NodeState, 'rateSeconds'> {
+export interface NodeEvidence extends NodeState {
   /** How many its shard owns, in a Redis Cluster. */
   slots?: number;
   /** Absent until commandstats has been read twice. */
@@ -14,6 +16,10 @@ export interface NodeEvidence extends Omit<NodeState, 'rateSeconds'> {
   tags: TagFacts[];
   /** The mean size of its sampled keys, without the largest few. */
   ordinaryKeyBytes: number;
+  /** The names of those. */
+  sampledKeys: Key[];
+  /** Its memory by name pattern, as the last search saw it. */
+  families: Family[];
 }
 
 export interface Evidence {

@@ -1,7 +1,8 @@
 // What INFO says of a node, and the figures that follow from it.
 import type { Address } from './address.js';
 
-export type Counter = 'cpuSeconds' | 'bytesIn' | 'bytesOut' | 'commands' | 'evictions' | 'oomErrors';
+export type Counter =
+  'cpuSeconds' | 'bytesIn' | 'bytesOut' | 'commands' | 'evictions' | 'oomErrors' | 'misses' | 'connections';
 
 export interface Database {
   index: number;
@@ -21,6 +22,8 @@ export interface Reading {
   /** What a replica replicates. */
   upstream?: Address;
   clusterEnabled: boolean;
+  /** A child process is saving. Idle times stand still meanwhile. */
+  isForked: boolean;
   /** It is sending or receiving the keys of a slot. */
   isMigrating: boolean;
   /** The last RDB that it loaded, from disk or from a primary. Redis 6.2 does not say. */

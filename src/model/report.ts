@@ -59,6 +59,8 @@ export interface NodeDetails {
   commands: { command: string; cores: number }[];
   /** Whether the server permits each probe that was tried. */
   probes: Record<string, boolean>;
+  /** The keyspace hits that the probes have caused. */
+  probeHits?: number;
 }
 
 export interface HotKey {
@@ -112,6 +114,10 @@ export interface Finding extends Skew {
   /** Largest share first. */
   causes: Cause[];
   search: SearchStatus;
+  /** The load is in the rate window, but was not there at the last look. */
+  easing?: boolean;
+  /** The search is limited, and a traffic sample could tell more. */
+  needsSampling?: boolean;
   /** Those of its node. */
   names?: NameContext;
 }

@@ -26,7 +26,9 @@ export interface TagFacts {
 export interface KeySubject {
   kind: 'key';
   key: Key;
-  /** With its database. Known where the key was found by its size. */
+  /** Absent where the source does not say. */
+  db?: number;
+  /** Known where the key was found by its size. */
   facts?: KeyFacts;
 }
 
@@ -35,23 +37,46 @@ export interface TagSubject {
   tag: Key;
 }
 
+export interface GroupSubject {
+  kind: 'group';
+  pattern: Key;
+  count: number;
+  /** Up to ten, heaviest first. */
+  members: Key[];
+  /** Where all of those lie in one. */
+  db?: number;
+}
+
 export interface CommandSubject {
   kind: 'command';
   command: string;
   /** Where much of the command's cost lies on one key. */
   key?: Key;
+  db?: number;
 }
 
-export type Subject = KeySubject | TagSubject | CommandSubject;
+export type Subject = KeySubject | TagSubject | GroupSubject | CommandSubject;
 
 /** A key or a hash tag, with its memory or its load. */
 export interface Holding {
   subject: KeySubject | TagSubject;
   amount: number;
+  /** The standard error of an amount that was sampled. */
+  error?: number;
+  /** The evidence does not tell it from others of its family, so it is never named alone. */
+  isTied?: boolean;
 }
 
 export type CauseName =
-  'big_key' | 'hash_tag' | 'hot_key' | 'expensive_command' | 'uneven_slots' | 'client_buffers' | 'unexplained';
+  | 'big_key'
+  | 'hash_tag'
+  | 'hot_key'
+  | 'key_group'
+  | 'expensive_command'
+  | 'connections'
+  | 'uneven_slots'
+  | 'client_buffers'
+  | 'unexplained';
 
 export interface Cause {
   cause: CauseName;
@@ -62,12 +87,20 @@ export interface Cause {
 }
 
 export const keyOf = ({ subject }: { subject?: Subject }): Key | undefined =>
-  subject?.kind === 'tag' ? undefined : subject?.key;
+  subject && 'key' in subject ? subject.key : undefined;
+export const dbOf = ({ subject }: { subject?: Subject }): number | undefined =>
+  subject && 'db' in subject ? subject.db : undefined;
+export const groupOf = ({ subject }: { subject?: Subject }): GroupSubject | undefined =>
+  subject?.kind === 'group' ? subject : undefined;
 export const tagOf = ({ subject }: { subject?: Subject }): Key | undefined =>
   subject?.kind === 'tag' ? subject.tag : undefined;
 export const factsOf = ({ subject }: { subject?: Subject }): KeyFacts | undefined =>
   subject?.kind === 'key' ? subject.facts : undefined;
 
+/** Where a key lives. */
+export type Place = Pick<KeyFacts, 'key' | 'db'>;
+export const idOf = ({ db = 0, key }: { db?: number; key?: Key }): string => `${db} ${key}`;
+
 export const namesOf = (keys: { key: Key }[]): Key[] => keys.map(({ key }) => key);
-export const byDatabase = <T extends KeyFacts>(keys: T[]): [db: number, keys: T[]][] =>
+export const byDatabase = <T extends Place>(keys: T[]): [db: number, keys: T[]][] =>
   Array.from(new Set(keys.map(({ db }) => db)), (db) => [db, keys.filter((facts) => facts.db === db)]);

@@ -29,6 +29,7 @@ function detailsOf({ address, ledger, commands, gate }: WatchedNode, searches: S
     hotKeys: hotKeys.filter(({ key }) => causes.some((cause) => keyOf(cause) === key)),
     commands: commands.costliest,
     probes: gate.permissions.permitted,
+    probeHits: gate.hits,
   };
 }
 

@@ -58,8 +58,7 @@ export class WatchedNode extends SearchedNode {
 
   /** Absent while the node is down or loading. */
   get state(): NodeState | undefined {
-    const [{ address, reading }, { rates, rateSeconds }] = [this, this.counters];
-    return this.answers && !reading.loading ? { address, reading, rates, rateSeconds } : undefined;
+    return this.answers && !this.reading.loading ? this.latest : undefined;
   }
 
   /** The secret is one that the other exporter of a pair sees too, and that no metric shows. */

@@ -36,12 +36,27 @@ export const ADVICE: Record<CauseName, Advice> = {
       'Give the node more bandwidth. More shards, added off-peak, help only if the hot keys lie in different slots.',
     forGood: 'Cache it in the client or proxy, read it from replicas, or copy it under several names.',
   },
+  key_group: {
+    title: 'group of keys',
+    remedyName: 'move_slots',
+    remedy: 'No key of it is to blame alone, so spread their slots over the shards.',
+    forNow:
+      'Move some of their slots to other shards, off-peak. For memory, `redis-skew-exporter plan` lists the moves.',
+    forGood: 'Check whether the application should have these keys at all. More and smaller keys spread more evenly.',
+  },
   expensive_command: {
     title: 'expensive command',
     remedyName: 'smaller_requests',
     remedy: 'Make the requests smaller or rarer, such as HSCAN in place of HGETALL.',
     forNow: 'Make the requests smaller or rarer, such as with a lower SCAN count.',
     forGood: 'Find the caller in the slow log, then replace the command (HSCAN for HGETALL) or disable it.',
+  },
+  connections: {
+    title: 'new connections',
+    remedyName: 'fix_client',
+    remedy: 'Find the client that keeps reconnecting by its age in CLIENT LIST, and give it a connection pool.',
+    forNow: 'Find the client that keeps reconnecting by its age in CLIENT LIST.',
+    forGood: 'Keep connections open in a pool, and wait longer before each retry.',
   },
   uneven_slots: {
     title: 'uneven slots',

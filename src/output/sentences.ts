@@ -1,8 +1,8 @@
 // The sentences that the terminal, the report page, the log and the alerts share.
-import type { KeyNameStyle, NameContext } from '../model/keys/name.js';
+import { type KeyNameStyle, type NameContext, showKey } from '../model/keys/name.js';
 import type { Finding } from '../model/report.js';
 import { RESOURCES, type SkewResource } from '../model/resources.js';
-import { type Cause, factsOf, type KeyFacts } from '../model/subject.js';
+import { type Cause, dbOf, factsOf, groupOf } from '../model/subject.js';
 import { ADVICE } from './advice.js';
 import { culpritOf } from './culprit.js';
 import { formatAmount, formatBytes, formatCount, formatPercent } from './format.js';
@@ -20,6 +20,10 @@ export const SEARCH_ENDS = {
   failed: 'The search failed on a fault in the exporter, which its log shows.',
 };
 
+export const EASING = 'The load is easing, or comes in bursts.';
+export const NEEDS_SAMPLING = 'Idle times single out no key here, and `--traffic-sampling on` could.';
+const MEMBERS_SHOWN = 3;
+
 export function describeFinding({ shard, node, resource, ratio, value, excess, crowded }: Finding): string {
   const subject = `Shard ${shard} on ${node}`;
   if (crowded) return `${subject} ${isCrowded(ratio.toFixed(2))}`;
@@ -27,29 +31,38 @@ export function describeFinding({ shard, node, resource, ratio, value, excess, c
   return `${subject} ${RESOURCES[resource].verb} ${timesPeers(resource, ratio.toFixed(2))} (${amounts}).`;
 }
 
-function describeFacts({ type, encoding, bytes, elements, db }: KeyFacts): string {
+function describeSubject(cause: Cause, style: KeyNameStyle, names?: NameContext): string | undefined {
+  const [facts, group] = [factsOf(cause), groupOf(cause)];
+  if (group) {
+    const heaviest = group.members.slice(0, MEMBERS_SHOWN).map((key) => `\`${showKey(key, style, names)}\``);
+    return `(${formatCount(group.count)} keys, led by ${heaviest.join(', ')})`;
+  }
+  if (!facts) return undefined;
+  const { type, encoding, bytes, elements } = facts;
   const length = elements === undefined || type === 'string' ? undefined : `${formatCount(elements)} elements`;
-  return [encoding, formatBytes(bytes), length, db > 0 && `database ${db}`].filter(Boolean).join(', ');
+  return `(${[encoding, formatBytes(bytes), length].filter(Boolean).join(', ')})`;
 }
 
 /** What stands before the share, such as "The list `mylist` explains". */
 export function claimOf(cause: Cause, culprit: string, details?: string): string {
-  const parts = [factsOf(cause)?.type ?? ADVICE[cause.cause].title, culprit && `\`${culprit}\``, details];
+  const [title, db] = [factsOf(cause)?.type ?? ADVICE[cause.cause].title, dbOf(cause)];
+  const parts = [title, culprit && `\`${culprit}\``, db && `in database ${db}`, details];
   return `The ${parts.filter(Boolean).join(' ')} ${cause.subject ? 'explains' : 'explain'}`;
 }
 
 export function describeCause(cause: Cause, style: KeyNameStyle, names?: NameContext): string {
-  const [share, facts] = [formatPercent(cause.share), factsOf(cause)];
+  const share = formatPercent(cause.share);
   if (cause.cause === 'unexplained') return unexplained(share);
-  return `${claimOf(cause, culpritOf(cause, style, names), facts && `(${describeFacts(facts)})`)} ${ofExcess(share)}`;
+  return `${claimOf(cause, culpritOf(cause, style, names), describeSubject(cause, style, names))} ${ofExcess(share)}`;
 }
 
-/** Why there is no full answer, if there is none. */
-export function describeSearch({ search: { state, progress } }: Finding): string | undefined {
+/** Why there is no full answer, if there is none, and whether the load is still there. */
+export function describeSearch({ search: { state, progress }, easing, needsSampling }: Finding): string | undefined {
   if (state === 'searching') return stillLooking('the cause', formatPercent(progress));
-  return state === 'finished' ? undefined : SEARCH_ENDS[state];
+  const sentences = [easing && EASING, state !== 'finished' && SEARCH_ENDS[state], needsSampling && NEEDS_SAMPLING];
+  return sentences.filter(Boolean).join(' ') || undefined;
 }
 
 /** That nothing stands out is true only if nothing is named, and the search could look everywhere. */
-export const isAdvised = ({ cause }: Cause, { causes, search }: Finding): boolean =>
-  cause !== 'unexplained' || (causes.length === 1 && search.state === 'finished');
+export const isAdvised = ({ cause }: Cause, { causes, search, easing }: Finding): boolean =>
+  cause !== 'unexplained' || (causes.length === 1 && search.state === 'finished' && !easing);

@@ -1,5 +1,6 @@
 // The two ways to ask a node for many things: a request for each, or ever more of a list that has no cursor.
 import { type Key, keyToBytes } from '../model/keys/name.js';
+import { byDatabase, type Place } from '../model/subject.js';
 import { asList, bytesOf, type Reply, type Request } from '../redis/reply.js';
 import { Batch } from './batch.js';
 import type { Answer, Gate } from './gate.js';
@@ -7,7 +8,7 @@ import type { Probe } from './permissions.js';
 
 const MOST_REQUESTS = 500;
 /** The server reads 16 KiB at a time and serves others in between, whose time would be taken for ours. */
-const ONE_READ_BYTES = 15_000;
+export const ONE_READ_BYTES = 15_000;
 
 /** The client writes text much faster than bytes, and ASCII is the same in both. */
 export const asArgument = (key: Key): string | Buffer => (/[\x80-\xff]/.test(key) ? keyToBytes(key) : key);
@@ -58,6 +59,22 @@ export async function askEach<T>(
     asked.forEach((index, at) => (replies[index] = answer.replies[at]));
   }
   return replies;
+}
+
+/** The reply to one command for each key, in whichever database it lies. */
+export async function askOf(
+  gate: Gate,
+  probe: Probe,
+  keys: Place[],
+  ...command: Request
+): Promise<(Reply | undefined)[] | undefined> {
+  const replies = new Map<Place, Reply | undefined>();
+  for (const [db, own] of byDatabase(keys)) {
+    const given = await askEach(gate, probe, own, ({ key }) => [...command, asArgument(key)], { db });
+    if (!given) return undefined;
+    own.forEach((place, index) => replies.set(place, given[index]));
+  }
+  return keys.map((place) => replies.get(place));
 }
 
 /** The first entries of a list, up to `most`, or fewer where more would take the node too long or too much memory. */

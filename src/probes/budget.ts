@@ -3,6 +3,8 @@ import type { Clock } from '../model/clock.js';
 /** Work that may be done ahead, so that a small search ends at once. */
 const AHEAD_SECONDS = 0.25;
 const BACKED_OFF = 0.25;
+/** Traffic is charged at this rate, which keeps a default search under half of the default bandwidth floor. */
+const BYTES_PER_SECOND_OF_WORK = 24 * 2 ** 20;
 
 /** Paces the work that we cause on one node to a share of its core. */
 export class Budget {
@@ -18,9 +20,10 @@ export class Budget {
     this.updatedAt = clock.now();
   }
 
-  spend(seconds: number): void {
+  spend(seconds: number, bytes = 0): void {
     this.refill();
-    this.credit -= seconds;
+    // A busy core is no reason to allow less traffic.
+    this.credit -= Math.max(seconds, (bytes / BYTES_PER_SECOND_OF_WORK) * (this.rate / this.share));
   }
 
   /** Resolves once earlier work is paid for. */

@@ -16,13 +16,14 @@ import { SlowKeys } from './slow-keys.js';
 
 /** The node cannot serve anyone just now. */
 const PASSING = new Set(['LOADING', 'BUSY', 'CLUSTERDOWN', 'MASTERDOWN', 'NOAUTH']);
+const COUNTS_A_HIT = /^(OBJECT|TYPE|PTTL|.*LEN|.CARD|ARCOUNT)$/;
+const isFound = (reply: Reply | undefined): boolean =>
+  reply !== null && !(reply instanceof Refusal) && asText(reply) !== 'none';
 const CPU_CLOCK: Request = ['INFO', 'cpu'];
 /** Reading and writing the socket, which lie outside the two clock readings. */
 const SOCKET_SECONDS = 40e-6;
 /** A proxy may run the two clock readings side by side. */
 const LEAST_REQUEST_SECONDS = 0.5e-6;
-/** Traffic is charged at this rate, which keeps a default search under half of the default bandwidth floor. */
-const BYTES_PER_SECOND_OF_WORK = 24 * 2 ** 20;
 const FRESH_MS = 2000;
 const [FIRST_REST_MS, LONGEST_WAIT_MS, LONGEST_REST_MS] = [250, 1000, 60_000];
 /** A call that failed may have kept the node busy all the time, or not at all. */
@@ -33,6 +34,9 @@ const TIGHT_BYTES = 2 ** 20;
 export interface Answer extends Cost {
   replies: Reply[];
 }
+
+/** Sends at once, for work that has its turn. Gives nothing if the server refuses the probe. */
+export type Send = (requests: Request[]) => Promise<Answer | undefined>;
 
 /** Both functions run while it is the call's turn, so they know all that earlier calls have shown. */
 export interface Call {
@@ -53,6 +57,8 @@ export class Gate {
   slots?: readonly SlotRange[];
   /** The length of the longest key name that was seen on the node. */
   longestName = 0;
+  /** The keyspace hits that the node has counted for our questions. */
+  hits = 0;
   /** Set while the node answers writes with OOM. */
   isRefusingWrites = false;
   private queue: Promise<unknown> = Promise.resolve();
@@ -83,6 +89,11 @@ export class Gate {
     return this.reading.databases[0]?.index ?? 0;
   }
 
+  /** Those with keys, fullest first. An empty node has its first. */
+  get databases(): number[] {
+    return [this.mainDb, ...this.reading.databases.slice(1).map(({ index }) => index)];
+  }
+
   get headroom(): Headroom {
     return headroomOf(this.reading, this.isRefusingWrites);
   }
@@ -90,6 +101,11 @@ export class Gate {
   /** The node as it is now, to a second or two. */
   look(): Promise<Reading> {
     return this.inTurn(() => this.refresh());
+  }
+
+  /** A fresh reading, with our own share in its counters. */
+  read(): ReturnType<NodeLink['read']> {
+    return this.inTurn(() => this.link.read('probes'));
   }
 
   pause(milliseconds: number): Promise<void> {
@@ -126,7 +142,7 @@ export class Gate {
   }
 
   /** Runs `work` when the budget allows and nothing else runs. After a failure the probe rests, longer each time. */
-  async alone<T>(probe: Probe, work: () => Promise<T | undefined>): Promise<T | undefined> {
+  async alone<T>(probe: Probe, work: (send: Send) => Promise<T | undefined>): Promise<T | undefined> {
     if (this.permissions.isRefused(probe)) return undefined;
     const rest = this.rests.get(probe);
     const restMs = rest ? rest.until - this.clock.now() : 0;
@@ -138,7 +154,7 @@ export class Gate {
       await this.budget.ready(this.lifetime.signal);
       try {
         await this.refresh();
-        const result = await work();
+        const result = await work((requests) => this.send(probe, requests, 0));
         this.rests.delete(probe);
         return result;
       } catch (error) {
@@ -166,7 +182,7 @@ export class Gate {
   /** Books work that the node did for us, so that it is paced and does not count as the node's load. */
   charge(seconds: number, bytes = 0): void {
     this.link.usage.cpuSeconds += seconds;
-    this.budget.spend(Math.max(seconds, bytes / BYTES_PER_SECOND_OF_WORK));
+    this.budget.spend(seconds, bytes);
   }
 
   async close(): Promise<void> {
@@ -230,6 +246,7 @@ export class Gate {
     const work = after > before ? after - before : roundTrip - this.quickestTrip;
     const seconds = Math.min(roundTrip, SOCKET_SECONDS + Math.max(work, requests.length * LEAST_REQUEST_SECONDS));
     const bytes = bytesOf(requests) + bytesOf(replies);
+    this.hits += requests.filter(([command], index) => COUNTS_A_HIT.test(command) && isFound(replies[index])).length;
     this.charge(seconds, bytes + bytesOf(clocks));
     return { replies, seconds, bytes };
   }

@@ -1,3 +1,4 @@
+import type { Place } from '../model/subject.js';
 import type { RankedKey } from '../model/traffic.js';
 import { asList, asMap, asNumber, asText, type Reply, type Request } from '../redis/reply.js';
 import type { Gate } from './gate.js';
@@ -10,6 +11,11 @@ const MOST_BYTES = 4 * 2 ** 20;
 /** The server ends a session in its cron, a little late. */
 const [LATE_MS, MOST_LOOKS] = [110, 10];
 const GET: Request = ['HOTKEYS', 'GET'];
+
+export interface CountedKey extends Place {
+  /** A second. */
+  calls: number;
+}
 
 function start(metrics: string[], keys: number): Request {
   return ['HOTKEYS', 'START', 'METRICS', metrics.length, ...metrics, 'COUNT', keys, 'DURATION', SESSION_SECONDS];
@@ -35,8 +41,7 @@ function rankingOf(session: Map<string, Reply>): RankedKey[] | undefined {
  * Has the server rank as many keys as it has room for, for a second, and then frees the session's memory.
  * A session that someone else runs is left alone.
  */
-export async function rankHotKeys(gate: Gate): Promise<RankedKey[] | undefined> {
-  if ((await gate.one('hotkeys', GET)) === undefined) return undefined;
+async function rankHotKeys(gate: Gate): Promise<RankedKey[] | undefined> {
   const spare = Math.min(MOST_BYTES, gate.headroom.spareBytes);
   const keys = Math.min(MOST_KEYS, Math.floor(spare / (BYTES_PER_KEY + NAME_COPIES * gate.longestName)));
   if (keys < FEWEST_KEYS) return undefined;
@@ -57,4 +62,18 @@ export async function rankHotKeys(gate: Gate): Promise<RankedKey[] | undefined> 
     if ((await send('hotkeys_reset', ['HOTKEYS', 'RESET'])) === undefined) await send('hotkeys', start(['CPU'], 1));
     return session && rankingOf(session);
   });
+}
+
+/** Valkey has no sessions. Where its detection is on, it always has the calls of its last window. */
+export async function readHotKeys(gate: Gate): Promise<{ ranking?: RankedKey[]; counted?: CountedKey[] }> {
+  const reply = await gate.one('hotkeys', GET);
+  if (reply === undefined) return {};
+  const entries = asList(reply).map(asMap);
+  if (!Array.isArray(reply) || !entries.every((entry) => entry.has('qps'))) return { ranking: await rankHotKeys(gate) };
+  const counted = entries.map((entry) => ({
+    key: asText(entry.get('key')) ?? '',
+    db: asNumber(entry.get('db')) ?? 0,
+    calls: asNumber(entry.get('qps')) ?? Number(asText(entry.get('qps'))),
+  }));
+  return counted.length > 0 ? { counted: counted.filter(({ calls }) => calls > 0) } : {};
 }

@@ -6,6 +6,7 @@ import { asList, asNumber, asText, asTexts, Refusal, type Reply, type Request } 
 import { asArgument, requestBatch } from './ask.js';
 import { Batch } from './batch.js';
 import type { Gate } from './gate.js';
+import { keysInUse, type Use } from './key-use.js';
 import { KEYS_A_SCAN, LISTING_SCRIPT, LISTING_SCRIPT_SHA } from './listing-script.js';
 import { measureKeys } from './sizes.js';
 import { LARGE_KEY_BYTES } from './slow-keys.js';
@@ -21,6 +22,8 @@ export interface ListingOptions {
   type?: string;
   /** Send one key for about this many bytes. Without it, all are sent. */
   step?: number;
+  /** Send only the keys that this shows to be in use. */
+  use?: Use;
 }
 
 interface Page {
@@ -71,7 +74,12 @@ export class Listing {
     }
     const page = await this.byPipeline(db, most);
     // Some services refuse in a script what they allow outside it.
-    if (page && page.keys.length > 0 && scripted !== undefined && !ELSEWHERE.test(scripted))
+    if (
+      page &&
+      (this.options.use ? page.covered : page.keys.length) > 0 &&
+      scripted !== undefined &&
+      !ELSEWHERE.test(scripted)
+    )
       permissions.record('size_in_script', 'ERR');
     return page;
   }
@@ -95,12 +103,12 @@ export class Listing {
           requests(count, { callBytes }) {
             const limits = [Math.min(count, most), Math.floor(callBytes), step, Math.min(floor, LARGE_KEY_BYTES - 1)];
             const slow = gate.slowKeys.inDatabase(db).flatMap(([key, bytes]) => [asArgument(key), bytes]);
-            return [[...script, 0, cursor, options.type ?? '', ...limits, carry, ...slow]];
+            return [[...script, 0, cursor, options.type ?? '', ...limits, carry, options.use ?? '', ...slow]];
           },
           onAnswer: ({ replies: [reply], seconds }) => {
             if (!Array.isArray(reply)) return 0;
             page = this.readPage(reply, db, step, seconds);
-            return asNumber(reply[1]) ?? 0;
+            return asNumber(reply[6]) ?? 0;
           },
         });
         return answer?.replies[0];
@@ -114,18 +122,19 @@ export class Listing {
   }
 
   private readPage(reply: Reply[], db: number, step: number, seconds: number): Page {
-    const [{ gate }, [cursor, work, seen, carry, longest, ...sent]] = [this, reply];
+    const [{ gate }, [cursor, work, seen, carry, longest, further, , ...sent]] = [this, reply];
     const keys: ListedKey[] = [];
-    for (let at = 0; at < sent.length; at += 3) {
+    for (let at = 0; at < sent.length; at += 4) {
       const [key, bytes, flags] = [asText(sent[at]) ?? '', Number(sent[at + 1]), Number(sent[at + 2])];
       const wholeName = flags > 1 ? { bytes: flags >> 1, slot: hashTagOf(key) ? slotOf(key) : undefined } : undefined;
-      keys.push({ key, bytes, db, weight: flags & 1 ? Math.max(1, step / bytes) : 0, wholeName });
+      keys.push({ key, bytes, db, weight: flags & 1 ? Math.max(1, step / Number(sent[at + 3])) : 0, wholeName });
     }
     gate.slowKeys.note(keys, seconds);
     gate.longestName = Math.max(gate.longestName, Number(longest));
     const keysEach = { randomkey: 1, scan: KEYS_A_SCAN.all, scan_type: KEYS_A_SCAN.ofType }[this.probe];
     // Commands inside the script count as the node's, too.
-    gate.link.usage.commands += Number(seen) + Math.ceil(Number(work) / keysEach);
+    gate.link.usage.commands += Number(seen) + Number(further) + Math.ceil(Number(work) / keysEach);
+    if (this.options.use) gate.hits += Number(seen);
     this.cursor &&= asText(cursor);
     this.carry = Number(carry);
     return { keys, covered: Number(this.options.type === undefined ? seen : work), seconds };
@@ -133,7 +142,7 @@ export class Listing {
 
   private async byPipeline(db: number, most: number): Promise<Page | undefined> {
     const { gate, cursor, probe } = this;
-    const { type } = this.options;
+    const { type, use } = this.options;
     let asked = 0;
     const answer = await gate.call({
       probe,
@@ -151,8 +160,9 @@ export class Listing {
     const [next, listed] = cursor === undefined ? [undefined, answer.replies] : asList(answer.replies[0]);
     const names: Key[] = asTexts(listed);
     gate.longestName = Math.max(gate.longestName, ...names.map(({ length }) => length));
-    const sized = await measureKeys(gate, names, db, this.sizing);
-    if (listed === undefined || gate.permissions.isRefused('memory_usage')) return undefined;
+    const wanted = use ? await keysInUse(gate, use, names, db) : names;
+    const sized = await measureKeys(gate, wanted ?? [], db, this.sizing);
+    if (listed === undefined || !wanted || gate.permissions.isRefused('memory_usage')) return undefined;
     this.cursor = asText(next);
     const keys = sized.map((facts) => ({ ...facts, weight: 1 }));
     return { keys, covered: type === undefined ? names.length : asked, seconds: answer.seconds };

@@ -13,8 +13,7 @@ export class Scan {
     private readonly gate: Gate,
     options: Omit<ListingOptions, 'cursor'>,
   ) {
-    const all = gate.reading.databases.map(({ index }) => index);
-    this.databases = options.type === undefined && all.length > 0 ? all : [gate.mainDb];
+    this.databases = options.type === undefined ? gate.databases : [gate.mainDb];
     this.listing = new Listing(gate, { ...options, cursor: '0' });
   }
 

@@ -2,11 +2,12 @@ import { describeWhole, shortFormOf } from '../model/keys/long-names.js';
 import { type Key, keyToBytes } from '../model/keys/name.js';
 import type { KeyFacts } from '../model/subject.js';
 import { asNumber, asText, type Reply, type Request } from '../redis/reply.js';
-import { asArgument, askEach } from './ask.js';
+import { asArgument, askEach, askOf } from './ask.js';
 import type { Batch } from './batch.js';
 import type { Answer, Gate } from './gate.js';
-import type { Probe } from './permissions.js';
 
+/** By default MEMORY USAGE looks at five elements, and is wrong in the same way for all hashes with one large field. */
+export const EXACT_ELEMENTS = 32;
 const FIRST_SAMPLES = 250;
 const LONGEST_CALL_SECONDS = 0.003;
 const MOST_GROWTH = 4;
@@ -19,11 +20,6 @@ const LENGTH_COMMANDS: Record<string, string> = {
   stream: 'XLEN',
   array: 'ARCOUNT',
 };
-
-type Place = Pick<KeyFacts, 'key' | 'db'>;
-
-const askOf = (gate: Gate, probe: Probe, keys: Place[], ...command: Request): ReturnType<typeof askEach> =>
-  askEach(gate, probe, keys, ({ key }) => [...command, asArgument(key)], { db: keys[0]?.db });
 
 async function reviewSlowKeys(gate: Gate, keys: Key[], db: number): Promise<void> {
   const slow = keys.filter((key) => gate.slowKeys.sizeOf(key, db) !== undefined).map((key) => ({ key, db }));
@@ -38,7 +34,9 @@ export async function measureKeys(gate: Gate, keys: Key[], db = gate.mainDb, bat
   const distinct = [...new Set(keys)];
   await reviewSlowKeys(gate, distinct, db);
   const toRequest = (key: Key): Request | undefined =>
-    slowKeys.sizeOf(key, db) === undefined ? ['MEMORY', 'USAGE', asArgument(key)] : undefined;
+    slowKeys.sizeOf(key, db) === undefined
+      ? ['MEMORY', 'USAGE', asArgument(key), 'SAMPLES', EXACT_ELEMENTS]
+      : undefined;
   const onAnswer = (asked: Key[], answer: Answer): void => {
     const sized = asked.map((key, index) => ({ key, db, bytes: asNumber(answer.replies[index]) ?? 0 }));
     slowKeys.note(sized, answer.seconds);
@@ -56,7 +54,7 @@ export async function measureKeys(gate: Gate, keys: Key[], db = gate.mainDb, bat
   });
 }
 
-/** The quick estimate looks at five elements. This looks at more and more, for as long as a call stays short. */
+/** The quick estimate looks at a few elements. This looks at more and more, for as long as a call stays short. */
 export async function measureClosely(gate: Gate, facts: KeyFacts): Promise<number | undefined> {
   const { key, db, wholeName } = facts;
   await reviewSlowKeys(gate, [key], db);
@@ -79,14 +77,14 @@ export async function measureClosely(gate: Gate, facts: KeyFacts): Promise<numbe
   return bytes;
 }
 
-/** Fills in the type of keys of one database. It counts a hit for each, and leaves idle times alone. */
+/** Fills in the type of keys. It counts a hit for each, and leaves idle times alone. */
 export async function addTypes(gate: Gate, keys: KeyFacts[]): Promise<void> {
   const types = await askOf(gate, 'key_type', keys, 'TYPE');
   keys.forEach((facts, index) => (facts.type = /^(?!none$)[\w.-]{1,32}$/.exec(asText(types?.[index]) ?? '')?.[0]));
 }
 
 /**
- * Fills in everything else of keys of one database. Without CLIENT NO-TOUCH, asking for a length counts as a use of
+ * Fills in everything else. Without CLIENT NO-TOUCH, asking for a length counts as a use of
  * the key, so it is then asked only of those that `mayTouch`.
  */
 export async function addDetails(gate: Gate, keys: KeyFacts[], mayTouch: (facts: KeyFacts) => boolean): Promise<void> {
@@ -104,10 +102,4 @@ export async function addDetails(gate: Gate, keys: KeyFacts[], mayTouch: (facts:
     const lengths = await askOf(gate, 'key_length', ofType, command);
     ofType.forEach((facts, index) => (facts.elements = asNumber(lengths?.[index])));
   }
-}
-
-/** Seconds since each key was last used. It counts a hit for each, and LFU policies refuse it. */
-export async function idleTimes(gate: Gate, keys: Key[]): Promise<(number | undefined)[] | undefined> {
-  const places = keys.map((key) => ({ key, db: gate.mainDb }));
-  return (await askOf(gate, 'idle_time', places, 'OBJECT', 'IDLETIME'))?.map(asNumber);
 }

@@ -1,16 +1,15 @@
 import { largest, sumOf } from '../model/compare.js';
 import { hashTagOf } from '../model/keys/hash-tag.js';
-import type { Key } from '../model/keys/name.js';
 import type { RankedKey } from '../model/traffic.js';
 import { asList } from '../redis/reply.js';
 import { Batch } from './batch.js';
 import type { Gate } from './gate.js';
-import { idleTimes } from './sizes.js';
+import { keysInUse } from './key-use.js';
 import { keysInSlot, parseSlotStats } from './slots.js';
 
 const SLOTS_PER_CALL = 1024;
-const BUSY_SLOTS = 3;
-const SMALLEST_SHARE = 0.05;
+const BUSY_SLOTS = 8;
+const SMALLEST_SHARE = 0.03;
 
 type Load = Pick<RankedKey, 'seconds' | 'bytes'>;
 
@@ -43,8 +42,7 @@ async function runningTotals(gate: Gate): Promise<Map<number, Load & { at: numbe
 /** Whose load a slot's is: its one key in use, or the tag that all its keys in use share. */
 async function ownerOf(gate: Gate, slot: number): Promise<Pick<RankedKey, 'key' | 'tag'> | undefined> {
   const { names = [], total = 0 } = (await keysInSlot(gate, slot)) ?? {};
-  const idle = names.length > 1 ? await idleTimes(gate, names) : undefined;
-  const inUse: Key[] = idle ? names.filter((_, index) => Number(idle[index]) <= 1) : names;
+  const inUse = (names.length > 1 && (await keysInUse(gate, 'IDLETIME', names, gate.mainDb))) || names;
   const [key] = inUse;
   if (key === undefined) return undefined;
   if (inUse.length === 1 && names.length === total) return { key };

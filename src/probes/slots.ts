@@ -46,18 +46,22 @@ export async function crowdedSlots(gate: Gate): Promise<number[]> {
     .map(({ slot }) => slot);
 }
 
-export async function countKeys(gate: Gate, slot: number): Promise<number | undefined> {
-  return asNumber(await gate.one('slot_counts', ['CLUSTER', 'COUNTKEYSINSLOT', slot], gate.mainDb));
+export async function countKeys(gate: Gate, slot: number, db = gate.mainDb): Promise<number | undefined> {
+  return asNumber(await gate.one('slot_counts', ['CLUSTER', 'COUNTKEYSINSLOT', slot], db));
 }
 
 /** The slot's first keys, and how many it has in all. */
-export async function keysInSlot(gate: Gate, slot: number): Promise<{ names: Key[]; total: number } | undefined> {
+export async function keysInSlot(
+  gate: Gate,
+  slot: number,
+  db = gate.mainDb,
+): Promise<{ names: Key[]; total: number } | undefined> {
   if (!gate.slots) return undefined;
   const toRequest = (count: number): Request => ['CLUSTER', 'GETKEYSINSLOT', slot, count];
-  const listed = await askFirst(gate, 'slot_keys', MOST_KEYS_LISTED, toRequest, gate.mainDb);
+  const listed = await askFirst(gate, 'slot_keys', MOST_KEYS_LISTED, toRequest, db);
   if (!listed) return undefined;
   const names = asTexts(listed.entries);
   if (listed.isWhole) return { names, total: names.length };
-  const total = await countKeys(gate, slot);
+  const total = await countKeys(gate, slot, db);
   return total === undefined ? undefined : { names, total: Math.max(total, names.length) };
 }

@@ -1,8 +1,9 @@
 import { sumOf } from '../model/compare.js';
 import type { CommandRates, Counter } from '../model/reading.js';
+import type { Place } from '../model/subject.js';
 import type { Sighting } from '../model/traffic.js';
 import type { Gate } from './gate.js';
-import { idleTimes } from './sizes.js';
+import { askUse } from './key-use.js';
 import { sampleTraffic } from './traffic-sample.js';
 
 /** Calls or bytes that differ by this part of the larger figure are another workload. */
@@ -13,7 +14,7 @@ const IDLE_SECONDS = 3;
 /** A key that has cooled but is still in use shows in nothing else. */
 const LONGEST_KEPT_MS = 30 * 60_000;
 /** A skew that lasts asks more often than this. */
-const EPISODE_GAP_MS = 90_000;
+export const EPISODE_GAP_MS = 90_000;
 
 interface Picture {
   bytes: number;
@@ -29,10 +30,10 @@ function hasChanged(before: Picture, now: Picture): boolean {
   return difference > CHANGED * most || byBytes > CHANGED;
 }
 
-function leadingKeys(sightings: Sighting[]): string[] {
+function leadingKeys(sightings: Sighting[]): Place[] {
   return (['calls', 'requestBytes', 'valueBytes'] as const).flatMap((field) => {
     const least = LEADING_SHARE * sumOf(sightings, field);
-    return sightings.flatMap((one) => (one[field] > least && one.key) || []);
+    return sightings.flatMap(({ key, db = 0, [field]: amount }) => (amount > least && key ? [{ key, db }] : []));
   });
 }
 
@@ -65,7 +66,7 @@ export class TrafficWatch {
     if (last.askedAt - last.at < this.rateWindowMs) last.picture = picture;
     last.askedAt = now;
     if (hasChanged(last.picture, picture)) return false;
-    const idle = await idleTimes(gate, [...new Set(leadingKeys(last.sightings))]);
+    const idle = await askUse(gate, 'IDLETIME', leadingKeys(last.sightings));
     return !idle?.some((seconds) => seconds !== undefined && seconds >= IDLE_SECONDS);
   }
 }

@@ -13,7 +13,8 @@ const FIELDS = `redis_version valkey_version run_id uptime_in_seconds server_tim
   used_cpu_sys_main_thread used_cpu_user_main_thread master_host master_port used_memory_peak lazyfree_pending_objects
   aof_enabled rdb_last_load_keys_loaded rdb_last_load_keys_expired migrate_cached_sockets mem_cluster_slot_import
   mem_cluster_slot_export mem_cluster_slot_migration_input_buffer second_repl_offset master_replid connected_clients
-  client_recent_max_input_buffer client_recent_max_output_buffer db\\d{1,5}`;
+  client_recent_max_input_buffer client_recent_max_output_buffer keyspace_misses total_connections_received
+  rdb_bgsave_in_progress aof_rewrite_in_progress module_fork_in_progress db\\d{1,5}`;
 /** One pass that stops only at wanted lines: a scrape of a large fleet spends much of its time here. */
 const WANTED_LINE = new RegExp(`(?:^|\\n)(?:${FIELDS.split(/\s+/).join('|')}):[^\\r\\n]*`, 'g');
 
@@ -89,6 +90,7 @@ export function parseInfo(text: string): Reading {
     isReplica: fields.get('role') === 'slave',
     upstream: upstreamOf(fields),
     clusterEnabled: number('cluster_enabled') === 1,
+    isForked: sum('rdb_bgsave_in_progress', 'aof_rewrite_in_progress', 'module_fork_in_progress') > 0,
     isMigrating: isMigrating(text, number),
     lastLoad: loadedKeys === undefined ? undefined : { keys: loadedKeys, expired: sum('rdb_last_load_keys_expired') },
     appendOnly: number('aof_enabled') === 1,
@@ -115,6 +117,8 @@ export function parseInfo(text: string): Reading {
       bytesOut: number('total_net_output_bytes'),
       commands: number('total_commands_processed'),
       evictions: number('evicted_keys'),
+      misses: number('keyspace_misses'),
+      connections: number('total_connections_received'),
       // The line appears with the first such error.
       oomErrors: pairValue(fields.get('errorstat_OOM') ?? (text.includes('# Errorstats') ? 'count=0' : ''), 'count'),
     },
@@ -136,6 +140,8 @@ export function parseInfo(text: string): Reading {
 export function parseProcessCpu(text: string): number | undefined {
   return sumOfBoth(toNumber(/used_cpu_sys:(\S+)/.exec(text)?.[1]), toNumber(/used_cpu_user:(\S+)/.exec(text)?.[1]));
 }
+
+export const parseLruClock = (text: string): number | undefined => toNumber(/^lru_clock:(\d+)/m.exec(text)?.[1]);
 
 /** Names are in lower case, with a space before a subcommand: `cluster slots`. */
 export function parseCommandStats(text: string): Map<string, CommandCounts> {

@@ -68,19 +68,31 @@ export class NodeLink {
     return { noTouch: !this.isProxied && asText(this.probes.setupReplies[0]) === 'OK' };
   }
 
-  /** Writes raw commands on a connection of their own, until the server closes it, `onData` declines or time is up. */
-  async stream(text: string, milliseconds: number, onData: (chunk: Buffer) => boolean): Promise<void> {
-    const connection = new Connection(this.scrapes.endpoint, milliseconds, this.usage);
-    this.streams.add(connection);
+  /**
+   * Writes raw commands on a connection of their own, until the server closes it, `onData` declines or time is up.
+   * `prepare` may use that connection and a second one first, and may call it off.
+   */
+  async stream(
+    text: string,
+    milliseconds: number,
+    onData: (chunk: Buffer) => boolean,
+    prepare?: (own: Connection, second: Connection) => Promise<boolean>,
+  ): Promise<void> {
+    const connect = (): Connection => new Connection(this.scrapes.endpoint, milliseconds, this.usage);
+    const [connection, second] = [connect(), connect()];
+    this.streams.add(connection).add(second);
     try {
       const session = await connection.open();
+      if (prepare && !(await prepare(connection, second))) return;
       const feed = session.stream(text, (chunk) => {
         if (!onData(chunk)) connection.close();
       });
       await within(milliseconds, feed, () => {});
     } finally {
-      connection.close();
-      this.streams.delete(connection);
+      for (const used of [connection, second]) {
+        used.close();
+        this.streams.delete(used);
+      }
     }
   }
 

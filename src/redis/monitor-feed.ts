@@ -5,11 +5,12 @@ import { detached } from '../model/detached.js';
 /** Keys come early in a line. The rest is only counted. */
 const MAX_LINE_KEPT = 4096;
 const NEWLINE = 0x0a;
-const HEAD = /^\+[\d.]+ \[\d+ (\S+)\] /;
+const HEAD = /^\+[\d.]+ \[(\d+) (\S+)\] /;
 const ARGUMENT = /"((?:[^"\\]|\\.)*)"(?: |\r|$)/gy;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', a: '\x07', b: '\b' };
 
 export interface Observed extends Invocation {
+  db: number;
   /** About the size of the request. 0 for a command that a script ran. */
   requestBytes: number;
 }
@@ -44,7 +45,7 @@ export class MonitorFeed {
 
   private parseLine(line: string, length: number): void {
     this.refusal ??= /^-([A-Z]{2,16})/.exec(line)?.[1];
-    const [head, client] = HEAD.exec(line) ?? [];
+    const [head, db, client] = HEAD.exec(line) ?? [];
     if (head === undefined) return;
     const body = line.slice(head.length);
     const args = Array.from(body.matchAll(ARGUMENT), ([, quoted = '']) => unescape(quoted));
@@ -53,6 +54,11 @@ export class MonitorFeed {
     // A binary byte takes four characters in the feed. The kept part shows how common those are.
     const bytesPerCharacter = unescape(body).length / body.length;
     const requestBytes = client === 'lua' ? 0 : (length - head.length) * bytesPerCharacter + 4 * args.length;
-    this.onCommand({ command: detached(invocation.command), keys: invocation.keys.map(detached), requestBytes });
+    this.onCommand({
+      command: detached(invocation.command),
+      keys: invocation.keys.map(detached),
+      db: Number(db),
+      requestBytes,
+    });
   }
 }

@@ -5,7 +5,6 @@ import { buildKeysReport, type KeysReport } from '../model/keys-report.js';
 import { Census, type LargeKey } from '../model/keys/census.js';
 import { keyToBytes } from '../model/keys/name.js';
 import type { Attendance } from '../model/settings.js';
-import { byDatabase } from '../model/subject.js';
 import type { ListedKey } from '../probes/listing.js';
 import { Scan } from '../probes/scan.js';
 import { addDetails, measureClosely } from '../probes/sizes.js';
@@ -91,7 +90,7 @@ async function describeAll(node: SearchedNode, keys: LargeKey[]): Promise<void> 
   const standsAlone = first && first.bytes >= Math.max(LARGE_KEY_BYTES, STANDS_ALONE * (second?.bytes ?? 0));
   // A culprit's length is worth one use of it, unless that would keep it from being evicted.
   const culprit = standsAlone && node.reading.maxmemoryPolicy === 'noeviction' ? first : undefined;
-  for (const [, inOne] of byDatabase(own)) await addDetails(node.gate, inOne, (key) => key === culprit);
+  await addDetails(node.gate, own, (key) => key === culprit);
 }
 
 export async function reportKeys(nodes: SearchedNode[], top: number, options: Attendance): Promise<KeysReport> {

@@ -1,5 +1,6 @@
 import { UserError } from '../model/errors.js';
 import { Census } from '../model/keys/census.js';
+import { Families } from '../model/keys/families.js';
 import { hashTagOf } from '../model/keys/hash-tag.js';
 import { type Key, keyToBytes } from '../model/keys/name.js';
 import { slotOf } from '../model/keys/slot.js';
@@ -119,8 +120,7 @@ export class KeySearch {
   private async lookAtHeavySlots(): Promise<void> {
     const heaviest = await heaviestSlots(this.node.gate);
     const slots = heaviest?.filter(({ amount }) => amount >= this.excess * TAG_WORTH_A_LOOK).map(({ slot }) => slot);
-    // Whatever is large enough to be a cause lies in one of these slots, so no scan could find more.
-    if (slots && (await this.lookAtSlots(slots))) this.stages = this.stages.slice(0, 1);
+    await this.lookAtSlots(slots ?? []);
   }
 
   /** Says whether every key of them was seen. */
@@ -132,14 +132,15 @@ export class KeySearch {
   }
 
   private scanStage(type?: string): Stage {
-    let running: { scan: Scan; census: Census } | undefined;
+    let running: { scan: Scan; census: Census; families: Families } | undefined;
     let batches = 0;
     const step = async (): Promise<boolean> => {
       const { node, ledger } = this;
       // A census takes megabytes, and most searches end before they need one.
-      const { scan, census } = (running ??= {
+      const { scan, census, families } = (running ??= {
         scan: new Scan(node.gate, { step: this.excess * STEP_SHARE, type }),
         census: new Census(1),
+        families: new Families(),
       });
       this.scan = scan;
       const keys = await scan.next(ledger.floor);
@@ -149,7 +150,10 @@ export class KeySearch {
       ledger.note(keys);
       for (const { key, bytes, weight } of tagged) census.add(keyToBytes(key), 0, key.length, bytes, weight);
       if (scan.done || ++batches % BATCHES_BETWEEN_TAG_CHECKS === 0) await this.noteScannedTags(census);
-      if (type === undefined) this.isScanRefused = scan.refused;
+      if (type !== undefined) return scan.done;
+      for (const { key, db, bytes, weight } of keys) families.add({ key, db, amount: bytes }, weight);
+      if (scan.done && !scan.refused) ledger.scannedFamilies = families.list();
+      this.isScanRefused = scan.refused;
       return scan.done;
     };
     return { source: type === undefined ? FULL_SCAN : `scan for ${type}`, step };

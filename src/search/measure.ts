@@ -1,12 +1,15 @@
 // Brings a node's ledger up to date, for searches and for routine sampling.
+import { byTag, scaleUp } from '../analysis/tag-sizes.js';
+import { sumOf } from '../model/compare.js';
 import { slotOf } from '../model/keys/slot.js';
-import { byDatabase, type Cause, factsOf, namesOf } from '../model/subject.js';
+import { byDatabase, type Cause, factsOf, namesOf, type TagFacts } from '../model/subject.js';
 import { addDetails, measureKeys } from '../probes/sizes.js';
 import { countKeys, keysInSlot } from '../probes/slots.js';
-import { type Ledger, type MeasuredTag, totalsByTag } from './ledger.js';
+import type { MeasuredTag } from './ledger.js';
 import type { SearchedNode } from './searched-node.js';
 
 const FEW_KEYS = 50;
+const LENGTH_HOLDS = 0.04;
 const SCANNED_TAG_MS = 3_600_000;
 
 export async function sampleKeys(node: SearchedNode, count: number): Promise<void> {
@@ -17,29 +20,36 @@ export async function sampleKeys(node: SearchedNode, count: number): Promise<voi
 
 /** Sizes the keys and tags of a slot. Says whether it saw every key; of a fuller slot, the first keys stand for all. */
 export async function measureSlot({ gate, ledger, relatives }: SearchedNode, slot: number): Promise<boolean> {
-  const listing = await keysInSlot(gate, slot);
-  if (!listing) return false;
-  const { names, total } = listing;
-  relatives.addSome(names);
-  const sized = await measureKeys(gate, names);
-  ledger.note(sized);
+  const parts: TagFacts[] = [];
+  const totals: number[] = [];
+  let isWhole = true;
+  for (const db of gate.databases) {
+    const listing = await keysInSlot(gate, slot, db);
+    if (!listing) return false;
+    const { names, total } = listing;
+    relatives.addSome(names);
+    const sized = await measureKeys(gate, names, db);
+    ledger.note(sized);
+    for (const [tag, keys] of byTag(sized)) {
+      // The first keys of a slot are the newest, or the first by name. The random sample knows their usual size better.
+      const sampled = ledger.sampledTag(tag);
+      parts.push(scaleUp(tag, keys, total / names.length, sampled && sampled.bytes / sampled.keys));
+    }
+    totals.push(total);
+    isWhole &&= names.length === total;
+  }
   const earlier = [...ledger.measuredTags.values()].filter(({ tag }) => slotOf(tag) === slot);
   for (const { tag } of earlier) ledger.measuredTags.delete(tag);
-  for (const listed of totalsByTag(sized)) {
-    const facts = names.length === total ? listed : extrapolate(listed, total / names.length, ledger);
+  for (const tag of new Set(parts.map((part) => part.tag))) {
+    const own = parts.filter((part) => part.tag === tag);
+    const facts = { tag, keys: sumOf(own, 'keys'), bytes: sumOf(own, 'bytes') };
     // A scan may have found large keys beyond the listed ones. Its total holds while the slot keeps its keys.
-    const known = earlier.find(({ tag, scanned }) => tag === facts.tag && scanned && names.length < total);
+    const known = earlier.find((one) => one.tag === tag && one.scanned && !isWhole);
     const bytes = known && known.bytes * Math.min(1, facts.keys / known.keys);
     const better = bytes && bytes > facts.bytes ? { bytes, scanned: known.scanned } : {};
-    ledger.noteTag({ ...facts, ...better, slotKeys: total });
+    ledger.noteTag({ ...facts, ...better, slotKeys: totals[0] });
   }
-  return names.length === total;
-}
-
-/** The first keys of a slot are the newest, or the first by name. The random sample knows their usual size better. */
-function extrapolate({ tag, keys, bytes }: MeasuredTag, scale: number, ledger: Ledger): MeasuredTag {
-  const sampled = ledger.sampledTag(tag);
-  return { tag, keys: keys * scale, bytes: keys * scale * (sampled ? sampled.bytes / sampled.keys : bytes / keys) };
+  return isWhole;
 }
 
 export async function remeasureKeys({ gate, ledger }: SearchedNode, keys = ledger.keys): Promise<void> {
@@ -66,12 +76,16 @@ export async function remeasureTag(
   if (count === undefined || Math.abs(count / slotKeys - 1) > 0.05) await measureSlot(node, slot);
 }
 
-/** Asks for a culprit's length once, and again only where asking does not make the key look used. */
+/** Asks for a culprit's length once, and again only where asking does not make the key look used. Else it is dropped. */
 export async function describeCulprits({ gate, ledger }: SearchedNode, causes: Cause[]): Promise<void> {
   for (const entry of ledger.keys.filter((known) => causes.some((cause) => factsOf(cause) === known))) {
     const { bytes, describedBytes } = entry;
-    if (describedBytes === bytes || (describedBytes !== undefined && !(await gate.link.prepareProbe()).noTouch))
+    if (describedBytes === bytes) continue;
+    const isChanged = Math.abs(bytes / (describedBytes ?? bytes) - 1) > LENGTH_HOLDS;
+    if (describedBytes !== undefined && !(await gate.link.prepareProbe()).noTouch) {
+      if (isChanged) entry.elements = undefined;
       continue;
+    }
     await addDetails(gate, [entry], () => true);
     entry.describedBytes = bytes;
   }

@@ -1,9 +1,11 @@
 import { explainedShare } from '../analysis/causes/explain.js';
-import { explainMemory, type MemoryDiagnosis, referencePeer } from '../analysis/memory.js';
+import { explainMemory, type MemoryDiagnosis } from '../analysis/memory.js';
 import { ENOUGH_EXPLAINED } from '../analysis/tuning.js';
+import { middleOf } from '../model/compare.js';
 import type { Key } from '../model/keys/name.js';
-import { comparedMemory } from '../model/reading.js';
+import { comparedMemory, dataMemory } from '../model/reading.js';
 import type { Context } from '../model/settings.js';
+import { groupOf } from '../model/subject.js';
 import type { Setback } from './attempts.js';
 import { KeySearch } from './key-search.js';
 import { describeCulprits } from './measure.js';
@@ -15,6 +17,8 @@ const RETRY_SETBACK_MS = 5 * 60_000;
 const RETRY_UNEXPLAINED_MS = 6 * 3_600_000;
 /** Crowding wavers with the traffic, so its rounds rest for this many times as long as they took. */
 const CROWDED_REST = 5;
+/** The keys of a smaller group were found one by one, and only the end of the scan shows that none is missing. */
+const COUNTED_BY_SAMPLE = 1000;
 
 interface Round {
   own: KeySearch;
@@ -72,7 +76,8 @@ export class MemorySearch extends Search {
   }
 
   private searchOnPeer(excess: number): KeySearch | undefined {
-    const peer = referencePeer(this.scene.peers);
+    // What the peer in the middle holds too is not what sets the node apart.
+    const peer = middleOf(this.scene.peers, ({ reading }) => dataMemory(reading));
     if (!peer) return undefined;
     const last = peer.twinSearch;
     const stillHolds =
@@ -90,7 +95,8 @@ export class MemorySearch extends Search {
     if (unbegun.length > 0) return unbegun;
     const { causes, peerMayHide, isInDoubt } = this.diagnose(round);
     if (isInDoubt) return [onPeer];
-    if (own.done || explainedShare(causes) >= ENOUGH_EXPLAINED) return [];
+    const isUncounted = causes.some((cause) => (groupOf(cause)?.count ?? Infinity) < COUNTED_BY_SAMPLE);
+    if (own.done || (explainedShare(causes) >= ENOUGH_EXPLAINED && !isUncounted)) return [];
     // Whatever is found will be in doubt, so the two may as well run side by side.
     return peerMayHide > this.scene.skew.excess ? [own, onPeer] : [own];
   }
@@ -98,7 +104,8 @@ export class MemorySearch extends Search {
   private isOutdated({ own, excess, ended }: Round): boolean {
     if (own.hasNodeRestarted) return true;
     const [{ skew }, explained] = [this.scene, explainedShare(this.causes)];
-    if (!ended || explained >= ENOUGH_EXPLAINED) return false;
+    // Keys and tags are sized again as they change, and groups are not.
+    if (!ended || (explained >= ENOUGH_EXPLAINED && !this.causes.some(groupOf))) return false;
     const rest = this.context.clock.now() - ended.at;
     if (skew.crowded && rest < CROWDED_REST * (ended.at - own.startedAt)) return false;
     const hasChanged = Math.abs(skew.excess / excess - 1) > CHANGED || ended.explained - explained > CHANGED;

@@ -3,12 +3,13 @@ import { NodeCounters } from '../analysis/skew/counters.js';
 import type { NodeEvidence } from '../model/evidence.js';
 import { Relatives } from '../model/keys/masking/relatives.js';
 import { countSlots } from '../model/keys/slot.js';
-import type { Reading } from '../model/reading.js';
+import type { NodeState, Reading } from '../model/reading.js';
 import type { Settings } from '../model/settings.js';
 import { Gate } from '../probes/gate.js';
 import { Sampler } from '../probes/sample.js';
 import { KeySearch } from './key-search.js';
 import { Ledger } from './ledger.js';
+import { Pulse } from './pulse.js';
 import { TrafficSources } from './traffic-sources.js';
 
 /** A node as searches see it: the gate to it, and what has been learnt of it. */
@@ -16,6 +17,7 @@ export class SearchedNode {
   readonly counters: NodeCounters;
   readonly commands: CommandHistory;
   readonly sampler: Sampler;
+  readonly pulse: Pulse;
   readonly traffic: TrafficSources;
   /** A restart of the node gives it a new one. */
   ledger = new Ledger();
@@ -31,6 +33,7 @@ export class SearchedNode {
     this.counters = new NodeCounters(settings.rateWindowMs / 1000);
     this.commands = new CommandHistory(settings.rateWindowMs / 1000);
     this.sampler = new Sampler(gate);
+    this.pulse = new Pulse(gate);
     this.traffic = new TrafficSources(this, settings);
   }
 
@@ -38,10 +41,17 @@ export class SearchedNode {
     return this.gate.reading;
   }
 
+  /** As of its last reading. */
+  get latest(): NodeState {
+    const [{ address, reading }, { rates, rateSeconds }] = [this, this.counters];
+    return { address, reading, rates, rateSeconds };
+  }
+
   get evidence(): NodeEvidence {
-    const { address, reading, gate, counters, commands, ledger } = this;
-    const { keys, tags, ordinaryKeyBytes } = ledger;
+    const { gate, commands, ledger } = this;
+    const { keys, tags, ordinaryKeyBytes, sampledKeys, families } = ledger;
+    const sizes = { keys, tags, ordinaryKeyBytes, sampledKeys, families };
     const slots = gate.slots && countSlots(gate.slots);
-    return { address, reading, rates: counters.rates, slots, commands: commands.rates, keys, tags, ordinaryKeyBytes };
+    return { ...this.latest, slots, commands: commands.rates, ...sizes };
   }
 }

@@ -1,4 +1,4 @@
-import { foldTags } from '../analysis/causes/standouts.js';
+import { foldTags } from '../analysis/causes/fold-tags.js';
 import { calibrate, type SlotTallies } from '../analysis/plan/calibrate.js';
 import { UserError } from '../model/errors.js';
 import { Census, slotOfListed } from '../model/keys/census.js';

@@ -56,14 +56,14 @@ test.for<[string, Partial<Named>]>([
 test('what is also true may be named, and a rest may stay unexplained, but not lead', () => {
   const whole = says(HOT, cpu('unexplained'), bandwidth('hot_key', 'banner:12'));
   expect(score(hotKey, ...times(5, whole))?.mistake).toBe('');
-  expect(score(hotKey, ...times(99, says(cpu('unexplained'), HOT)))?.mistake).toMatch(/^gave unexplained for 90%/);
+  expect(score(hotKey, ...times(199, says(cpu('unexplained'), HOT)))?.mistake).toMatch(/^gave unexplained for 90%/);
 });
 
 test('a command may come before its key, but is not the whole answer', () => {
   const command = (culprit: string) => cpu('expensive_command', culprit);
   const truth = { shard, expected: [command('hgetall cart:12')] };
   expect(score(truth, says(command('hgetall')), ...times(5, says(...truth.expected)))?.mistake).toBe('');
-  expect(score(truth, ...times(99, says(command('hgetall'))))?.mistake).toMatch(/^gave /);
+  expect(score(truth, ...times(199, says(command('hgetall'))))?.mistake).toMatch(/^gave /);
   for (const near of ['hget', 'hgetall cart:1']) expect(score(truth, says(command(near)))?.mistake).toMatch(/^named /);
   const subcommand = { shard, expected: [command('cluster slots')] };
   expect(score(subcommand, says(command('cluster')))?.mistake).toMatch(/^named /);
@@ -74,11 +74,11 @@ test('causes must come in their order, in every expected resource', () => {
   const truth = { shard, expected: [key, tag, HOT] };
   expect(score(truth, ...times(5, says(HOT, key, tag)))?.mistake).toBe('');
   for (const wrong of [says(tag, key, HOT), says(key, tag)])
-    expect(score(truth, ...times(99, wrong))?.mistake).toMatch(/^gave /);
+    expect(score(truth, ...times(199, wrong))?.mistake).toMatch(/^gave /);
 });
 
 test('a search that never ends is a mistake', () => {
-  expect(score(hotKey, ...times(99, searching(HOT)))?.mistake).toMatch(/^kept searching/);
+  expect(score(hotKey, ...times(199, searching(HOT)))?.mistake).toMatch(/^kept searching/);
 });
 
 test('a balanced cluster must get no cause for four seconds', () => {

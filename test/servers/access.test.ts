@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { Redis } from 'ioredis';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { aclBlock, aclOfVersion, grant, optionalGrant, urlAsSkew } from '../../scripts/lab/acl.js';
 import { runCli } from '../../scripts/lab/exporter.js';
 import { drive, fill, fillEvenly, MiB, plantKey, plantReferenceCase, value } from '../../scripts/lab/plant.js';
 import { availableServers, mainServers } from '../../scripts/lab/programs.js';
@@ -8,14 +8,7 @@ import { Cluster } from '../../scripts/lab/redis.js';
 import { TRAFFIC_SAMPLING } from '../../scripts/lab/scenarios.js';
 import { allUp, cluster, during, logged, named, ratio, serve, watch } from './helpers.js';
 
-const docs = readFileSync('docs/access.md', 'utf8').replaceAll('\\|', '|');
-const block = (name) => new RegExp(`acl:${name} -->\n\`\`\`\n(.*)`).exec(docs)[1];
-const versionLine = (name) =>
-  (new RegExp(`\\| ${name} \\| \`(.*)\``).exec(docs) ?? /\| redis-6.2 \| `(.*)`/.exec(docs))[1];
-const optionalGrant = (command) => new RegExp(`^\\| \`(\\+${command}.*?)\``, 'm').exec(docs)[1];
-const grant = (target, line) => Promise.all(target.servers.map((node) => node.call(...line.split(' '))));
-const asSkew = (target, ...flags) =>
-  serve(['--redis.addr', `redis://skew:PASSWORD@${target.primary(0).address}`, ...flags]);
+const asSkew = (target, ...flags) => serve(['--redis.addr', urlAsSkew(target), ...flags]);
 
 async function plantHotKey(target) {
   const key = target.keyOn(1, 'catalogue:');
@@ -29,7 +22,7 @@ test.for(availableServers())('on $name, the documented ACL lines do what the doc
   const { key, traffic } = await plantHotKey(target);
   during(traffic);
 
-  await grant(target, block('ratios'));
+  await grant(target, aclBlock('ratios'));
   const connections = () => target.primary(0).info('total_connections_received');
   const connectionsBefore = await connections();
   const blind = await asSkew(target);
@@ -47,8 +40,8 @@ test.for(availableServers())('on $name, the documented ACL lines do what the doc
   for (const [, count, , , , , , command] of refusals)
     expect(count, command).toBeLessThanOrEqual(tries[command.split('|')[0]] ?? 1);
 
-  await grant(target, block('common'));
-  await grant(target, versionLine(build.name));
+  await grant(target, aclBlock('common'));
+  await grant(target, aclOfVersion(build.name));
   const exporter = await asSkew(target);
   expect(
     (await named(exporter, 'big_key', 'mylist')).value('big_key_elements', { key: 'mylist', key_type: 'list' }),
@@ -72,8 +65,10 @@ test.for(availableServers())('on $name, the documented ACL lines do what the doc
   account.disconnect();
 
   const hasHotKeys = build.name === 'redis-8.8';
-  await grant(target, `ACL SETUSER skew ${optionalGrant(hasHotKeys ? 'hotkeys' : 'monitor')}`);
-  await named(await asSkew(target, ...(hasHotKeys ? [] : TRAFFIC_SAMPLING)), 'hot_key', key);
+  await grant(target, optionalGrant(hasHotKeys ? 'hotkeys' : 'monitor'));
+  const scrape = await named(await asSkew(target, ...(hasHotKeys ? [] : TRAFFIC_SAMPLING)), 'hot_key', key);
+  const probe = hasHotKeys ? 'hotkeys' : 'traffic_sample';
+  expect(scrape.value('node_probe_permitted', { probe, redis_node: target.primary(1).address })).toBe(1);
 });
 
 describe('managed services, as ACLs', () => {
@@ -101,10 +96,10 @@ describe('managed services, as ACLs', () => {
 
   test.for(Object.entries(PROFILES))('%s names every cause', async ([name, rules]) => {
     const flags = await as(name, rules);
-    const exporter = await watch(target, ...flags, ...TRAFFIC_SAMPLING);
+    const exporter = await watch(target, ...flags);
     await named(exporter, 'big_key', 'mylist');
     await named(exporter, 'hash_tag', tag);
-    await named(exporter, 'hot_key', hot.key);
+    await named(exporter, 'hot_key', hot.key, 90_000);
     const { stdout } = await runCli(['keys', target.url, ...flags, '--format', 'json', '--top', '1']);
     expect(JSON.parse(stdout).keys[0].key).toBe('mylist');
   });

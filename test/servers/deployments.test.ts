@@ -8,6 +8,7 @@ import { drive, fill, fillEvenly, MiB, plantKey, plantReferenceCase, value } fro
 import { freePort, until } from '../../scripts/lab/process.js';
 import { mainServers } from '../../scripts/lab/programs.js';
 import { TRAFFIC_SAMPLING } from '../../scripts/lab/scenarios.js';
+import { slotOf } from '../../src/model/keys/slot.js';
 import {
   allOutput,
   allUp,
@@ -196,6 +197,10 @@ test('a Tair proxy is watched shard by shard, and diagnose, keys and plan work t
     moves: [],
     oversized: [{ culprit: 'mylist' }],
   });
+  const hot = ['a', 'b', 'c', 'd'].map((it) => `catalogue:${it}`).find((key) => slotOf(key) % 3 === 0);
+  await plantKey({ owners }, hot, 'string', 100_000);
+  during(drive(owners[0], 50, () => ['GET', hot]));
+  await named(exporter, 'hot_key', hot, 90_000);
   expect([...proxy.unknown]).toEqual([]);
   expect(await allOutput(exporter)).not.toContain('hunter2');
 });

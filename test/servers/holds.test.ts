@@ -36,7 +36,7 @@ test('RANDOMKEY is not used on a sparse table, where one call can take long', as
 
 test.for<[KeyspaceName, RegExp, number]>([
   ['two million keys expire at once', /"RANDOMKEY"$/, 25],
-  ['a hash of 1.5 million fields', /"MEMORY" "USAGE" \S+ "SAMPLES"/, 1],
+  ['a hash of 1.5 million fields', /"MEMORY" "USAGE" \S+ "SAMPLES" "\d{3}/, 1],
 ])('%s: no call holds more than a few of the commands that are slow there', async ([name, slow, most]) => {
   const target = await awkward(name);
   const log = await commandLog(target.primary(0), new RegExp(`"INFO" "cpu"$|${slow.source}`));

@@ -4,7 +4,7 @@ import { mainServers } from '../../scripts/lab/programs.js';
 import { type ScenarioName, SCENARIOS } from '../../scripts/lab/scenarios.js';
 import { Scorer } from '../../scripts/lab/score.js';
 
-const EVERYWHERE = ['big-key', 'hash-tag', 'hot-key', 'expensive-command'];
+const EVERYWHERE = ['big-key', 'hash-tag', 'hot-large-value', 'expensive-command'];
 const builds = mainServers();
 
 export function testScenarios(scenarios: Partial<typeof SCENARIOS>) {

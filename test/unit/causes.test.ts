@@ -3,21 +3,14 @@ import { describe, expect, test } from 'vitest';
 import { verdict } from '../../src/analysis/causes/explain.js';
 import { explainLoad, mergeHotKeys } from '../../src/analysis/load/explain.js';
 import { explainMemory } from '../../src/analysis/memory.js';
+import { scaleUp } from '../../src/analysis/tag-sizes.js';
 import { ADVICE } from '../../src/output/advice.js';
-import { culpritOf } from '../../src/output/culprit.js';
-import { parseInfo } from '../../src/redis/info.js';
-
-const MiB = 2 ** 20;
-const named = (causes) => verdict(causes, true).map((cause) => `${cause.cause} ${culpritOf(cause, 'whole')}`.trim());
-
-/** A node of 100,000 keys of 1,000 bytes, and whatever else is listed. */
-function holder({ keys = [], tags = [], count = 100_000, mean = 1000, slots = 5461, buffers = 0, unseen = 0 } = {}) {
-  const extra = [...keys, ...tags].reduce((sum, { bytes }) => sum + bytes, 0) + buffers + unseen;
-  const reading = { ...parseInfo(''), keys: count, usedMemory: count * (mean + 8) + extra, clientBuffers: buffers };
-  return { address: 'a:1', reading, rates: new Map(), slots, keys, tags, ordinaryKeyBytes: mean };
-}
+import { holder, loadEvidence, MiB, named, worker } from './evidence.js';
 
 const key = (name, mebibytes) => ({ key: name, bytes: mebibytes * MiB, db: 0 });
+
+const many = (count, nameOf, mebibytes) => Array.from({ length: count }, (_, n) => key(nameOf(n), mebibytes));
+const WORDS = 'alice bob carol dave erin frank grace heidi ivan judy karl lena'.split(' ');
 
 function memory(node, peer = holder(), isSearched = true) {
   const skew = { excess: node.reading.usedMemory - peer.reading.usedMemory, crowded: false };
@@ -33,6 +26,14 @@ const MEMORY_CASES = {
   'big_key {cart}:all': [holder({ keys: [key('{cart}:all', 70)] })],
   'hash_tag {cart}': [holder({ tags: [{ tag: '{cart}', keys: 5000, bytes: 70 * MiB }] })],
   'hash_tag {doc}': [holder({ keys: [1, 2, 3].map((n) => key(`{doc}:${n}`, 25)) })],
+  'key_group report:render:*': [holder({ keys: many(12, (n) => `report:render:${n}`, 6) })],
+  'key_group inbox:*:all': [holder({ keys: many(12, (n) => `inbox:${WORDS[n]}:all`, 6) })],
+  'key_group model:*': [22, 9].map((count) => holder({ keys: many(count, (n) => `model:${n}`, 5) })),
+  'key_group index:*': [2, 1].map((count) => holder({ keys: many(count, (n) => `index:${n}`, 70) })),
+  'key_group user:*': [holder({ keys: many(6, (n) => `user:9999${n}`, 12) })],
+  'key_group import:*': [
+    holder({ small: many(2000, (n) => `import:${n}`, 0.0005).map((it) => ({ ...it, weight: 70 })) }),
+  ],
   uneven_slots: [holder({ count: 200_000, slots: 8192 }), holder({ slots: 4096 })],
   client_buffers: [holder({ buffers: 70 * MiB })],
   unexplained: [holder({ mean: 2000, keys: [key('index:1', 90)] }), holder({ keys: [key('index:2', 90)] })],
@@ -42,6 +43,19 @@ describe('memory', () => {
   test.for(Object.entries(MEMORY_CASES))('%s explains all of it', ([expected, [node, peer]]) => {
     const { causes } = memory(node, peer);
     expect([named(causes), verdict(causes, true)[0].share]).toEqual([[expected], expect.closeTo(1, 1)]);
+  });
+
+  test('a group counts its outsized keys and not their ordinary namesakes, and leaves out a key that is named alone', () => {
+    const { causes } = memory(holder({ keys: [key('user:88888', 60), ...many(12, (n) => `user:9999${n}`, 5)] }));
+    expect(named(causes).toSorted()).toEqual(['big_key user:88888', 'key_group user:*']);
+    const { subject, share } = causes.find(({ cause }) => cause === 'key_group');
+    expect([subject.count, subject.members.includes('user:88888'), share]).toEqual([12, false, expect.closeTo(0.5, 1)]);
+  });
+
+  test('an outlier among some of a tag’s keys stands only for itself', () => {
+    const small = many(100, (n) => `{t}:${n}`, 0.001);
+    expect(scaleUp('{t}', [key('{t}:big', 70)], 5)).toEqual({ tag: '{t}', keys: 1, bytes: 70 * MiB });
+    expect(scaleUp('{t}', [key('{t}:big', 70), ...small], 5).bytes / MiB).toBeCloseTo(70.5, 3);
   });
 
   test('more slots are no cause where they hold no more keys', () => {
@@ -55,23 +69,44 @@ describe('memory', () => {
   });
 });
 
-/** Commands are pairs of calls and seconds, a second. */
-function worker(cpuSeconds, bytes, commands, slots = 5461) {
-  const byName = new Map(Object.entries(commands).map(([name, [calls, seconds]]) => [name, { calls, seconds }]));
-  const calls = [...byName.values()].reduce((sum, command) => sum + command.calls, 0);
-  const rates = new Map(Object.entries({ cpuSeconds, bytesIn: bytes, bytesOut: bytes, commands: calls }));
-  return { ...holder({ slots }), rates, commands: byName };
+function cpu(traffic, commands, peerCommands = {}, { slots = 5461, ...rates } = {}) {
+  const node = worker({ cpuSeconds: 0.5, bytesIn: 2e6, bytesOut: 2e6, ...rates }, commands, slots);
+  const peer = worker({ cpuSeconds: 0.05, bytesIn: 1e5, bytesOut: 1e5 }, peerCommands);
+  return named(explainLoad(loadEvidence('cpu', node, peer), 'cpu', traffic).causes);
 }
 
-function cpu(traffic, commands, peerCommands = {}, slots = 5461) {
-  const [node, peer] = [worker(0.5, 2e6, commands, slots), worker(0.05, 1e5, peerCommands)];
-  return named(explainLoad({ skew: { value: 0.5, excess: 0.45 }, node, peers: [peer] }, 'cpu', traffic).causes);
+/** A second of traffic on each of two nodes, as `[command, key, calls, bytes of the key, bytes of each reply]`. */
+function bandwidth(own, theirs, { isPeerMeasured = true, slots = 5461 } = {}) {
+  const [node, peer] = [own, theirs].map((rows, index) => {
+    const commands = {};
+    for (const [command, , calls, size, reply = size] of rows)
+      commands[command] = [
+        (commands[command]?.[0] ?? 0) + calls,
+        (commands[command]?.[1] ?? 0) + calls * (1e-6 + reply / 2e9),
+      ];
+    const bytesOut = rows.reduce((sum, [, , calls, size, reply = size]) => sum + calls * reply, 0);
+    const sightings = rows.map(([command, name, calls, size]) =>
+      seen(command, name, { calls, times: calls, valueBytes: calls * size }),
+    );
+    return {
+      peer: worker({ cpuSeconds: 0.01, bytesOut }, commands, index === 0 ? slots : 5461),
+      traffic: { sightings },
+    };
+  });
+  const diagnosis = explainLoad(
+    loadEvidence('bandwidth', node.peer, peer.peer),
+    'bandwidth',
+    node.traffic,
+    isPeerMeasured ? peer : undefined,
+  );
+  return { ...diagnosis, names: named(diagnosis.causes) };
 }
 
 const seen = (command, name?, more = {}) => ({
   command,
   key: name,
   calls: 100,
+  times: 100,
   requestBytes: 3000,
   valueBytes: 0,
   ...more,
@@ -83,15 +118,15 @@ const LOAD_CASES = {
   'hash_tag {cart}': () => cpu({ sightings: [1, 2, 3].map((n) => seen('get', `{cart}:${n}`)) }, GETS),
   'expensive_command hgetall cart:7': () => cpu({ sightings: [seen('hgetall', 'cart:7')] }, { hgetall: [400, 0.44] }),
   'expensive_command keys': () => cpu({ sightings: [] }, { keys: [100, 0.44] }),
-  uneven_slots: () => cpu({ sightings: [] }, GETS, { get: [5000, 0.002] }, 54_610),
+  uneven_slots: () => cpu({ sightings: [] }, GETS, { get: [5000, 0.002] }, { slots: 54_610 }),
   unexplained: () => cpu({ sightings: [seen('get')] }, GETS),
-  'big_key model': () => {
-    const [node, peer] = [worker(0.1, 0, { get: [8, 0.02] }), worker(0.05, 0, {})];
-    node.rates.set('bytesOut', 40 * MiB);
-    const sightings = [seen('get', 'model', { calls: 8, valueBytes: 40 * MiB })];
-    const skew = { value: 40 * MiB, excess: 40 * MiB };
-    return named(explainLoad({ skew, node, peers: [peer] }, 'bandwidth', { sightings }).causes);
-  },
+  'big_key model': () => bandwidth([['get', 'model', 8, 5 * MiB]], []).names,
+  'key_group report:*': () =>
+    bandwidth(
+      Array.from({ length: 15 }, (_, n) => ['get', `report:${n}`, 200, 5000]),
+      [],
+    ).names,
+  connections: () => cpu({ sightings: [] }, { ping: [4000, 0.002] }, {}, { connections: 4000 }),
 };
 
 describe('load', () => {
@@ -106,12 +141,64 @@ describe('load', () => {
     expect(cpu({ sightings: [seen('ping')] }, { ping: [50_000, 0.01] })).toEqual(['expensive_command ping']);
   });
 
+  test.for([
+    ['menu', 'rates', 'catalogue'],
+    ['page:1', 'page:2', 'page:3'],
+  ])('beside two keys that the peer has too, a third as busy as both is named alone: %s', ([first, second, third]) => {
+    const twins = [first, second].map((name) => ['get', name, 100, 50_000]);
+    const own = [...twins, ['get', third, 200, 50_000]];
+    expect(bandwidth(own, twins).names).toEqual([`hot_key ${third}`]);
+    expect(bandwidth(own, twins, { isPeerMeasured: false })).toMatchObject({ causes: [], isInDoubt: true });
+  });
+
+  test('where two keys could each be behind a command’s replies, the command is named alone', () => {
+    const own = [
+      ['lrange', 'archive', 100, 10e6, 500],
+      ['lrange', 'feed', 100, 100_000],
+    ];
+    expect(bandwidth(own, []).names).toEqual(['expensive_command lrange']);
+  });
+
+  test('the busiest ordinary key does not outrank the slots that bring it', () => {
+    const zipf = (total) => Array.from({ length: 200 }, (_, n) => ['get', `user:${n}`, total / (n + 2) / 4.9, 1000]);
+    expect(bandwidth(zipf(13_000), zipf(10_000), { slots: 7100 }).names).toEqual(['uneven_slots']);
+  });
+
+  test('a reply that the server keeps ready is large though it takes little time', () => {
+    const node = worker({ cpuSeconds: 0.05, bytesOut: 20e6 }, { command: [200, 0.002] });
+    const evidence = loadEvidence('bandwidth', node, worker({ cpuSeconds: 0.01 }, {}));
+    expect(named(explainLoad(evidence, 'bandwidth', { sightings: [] }).causes)).toEqual(['expensive_command command']);
+  });
+
+  test('what a script runs belongs to the script', () => {
+    const limiter = { evalsha: [20_000, 0.1], time: [20_000, 0.002], incr: [20_000, 0.01] };
+    const sightings = [seen('evalsha', 'limit'), seen('time'), seen('incr', 'limit')];
+    expect([cpu({ sightings }, limiter), cpu({ sightings: [] }, limiter)]).toEqual([
+      ['hot_key limit'],
+      ['unexplained'],
+    ]);
+    expect(cpu({ sightings: [] }, { evalsha: [400, 0.44], hgetall: [400, 0.3] })).toEqual([
+      'expensive_command evalsha',
+    ]);
+  });
+
   test('a ranked key gets an expensive command only if that works on its type and is in surplus', () => {
     const ranking = (type, seconds) => ({ ranking: [{ key: 'k', type, size: 1e6, seconds, bytes: 2e6 }] });
     const slow = { hgetall: [5, 0.01] };
     expect(cpu(ranking('zset', 0.1), { ...slow, zrevrange: [30_000, 0.1] }, slow)).toEqual(['hot_key k']);
     expect(cpu(ranking('hash', 0.1), { ...slow, hget: [30_000, 0.1] }, slow)).toEqual(['hot_key k']);
     expect(cpu(ranking('hash', 0.4), { hgetall: [400, 0.41] }, slow)).toEqual(['expensive_command hgetall k']);
+  });
+
+  test('one stalled call does not single out a key among many that are read alike', () => {
+    const ranking = Array.from({ length: 20 }, (_, n) => ({
+      key: `cart:${n}`,
+      type: 'hash',
+      size: 1e5,
+      bytes: 1e5,
+      seconds: n === 0 ? 0.15 : 0.015,
+    }));
+    expect(cpu({ ranking }, { hgetall: [300, 0.43] })).toEqual(['expensive_command hgetall']);
   });
 
   test('a ranking from a second that was far busier than the window still blames the expensive command', () => {

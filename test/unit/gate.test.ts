@@ -2,13 +2,14 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { askEach, askFirst } from '../../src/probes/ask.js';
 import { loggedKeys } from '../../src/probes/commands.js';
-import { rankHotKeys } from '../../src/probes/hotkeys.js';
+import { readHotKeys } from '../../src/probes/hotkeys.js';
 import { measureClosely, measureKeys } from '../../src/probes/sizes.js';
 import { TrafficWatch } from '../../src/probes/traffic-watch.js';
 import { bytesOf, Refusal } from '../../src/redis/reply.js';
 import { scriptedNode } from './scripted-node.js';
 
 const MiB = 2 ** 20;
+const rankHotKeys = async (gate) => (await readHotKeys(gate)).ranking;
 const names = (count) => Array.from({ length: count }, (_, n) => `key:${n}`);
 const memory = (used, max, more = '') =>
   `used_memory:${used}\r\nmaxmemory:${max}\r\nmaxmemory_policy:noeviction\r\n${more}`;
@@ -70,7 +71,7 @@ test('a name that the node has no room for is not sent back to it', async () => 
     { key: 'a', bytes: 50 },
     { bytes: 1e6, wholeName: { bytes: 1e6 } },
   ]);
-  expect(node.calls.flatMap(({ requests }) => requests)).toEqual([['MEMORY', 'USAGE', 'a']]);
+  expect(node.calls.flatMap(({ requests }) => requests)).toEqual([['MEMORY', 'USAGE', 'a', 'SAMPLES', 32]]);
 });
 
 test('a permission is tried with one request, logged once, and tried again after five minutes', async () => {
@@ -199,6 +200,13 @@ test('HOTKEYS leaves another’s session alone, and the least behind where it ma
   const [takenOver, restricted] = [hotKeysNode('', { isTakenOver: true }), hotKeysNode('', { mayReset: false })];
   expect([await rankHotKeys(takenOver.gate), takenOver.session().keys]).toEqual([undefined, 32]);
   expect([(await rankHotKeys(restricted.gate)).length, restricted.session().keys]).toEqual([1, 1]);
+});
+
+test('Valkey’s HOTKEYS is read as it stands, and no session is started', async () => {
+  const node = scriptedNode(() => [['key', 'banner', 'db', 2, 'qps', 9000]]);
+  expect(await readHotKeys(node.gate)).toEqual({ counted: [{ key: 'banner', db: 2, calls: 9000 }] });
+  expect(node.calls.flatMap(({ requests }) => requests)).toEqual([['HOTKEYS', 'GET']]);
+  expect(await readHotKeys(scriptedNode(() => []).gate)).toEqual({});
 });
 
 test('slow log entries from before the server’s clock was set back are not recent', async () => {

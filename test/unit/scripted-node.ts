@@ -29,6 +29,7 @@ export function scriptedNode(answer, info = '', share = 1, clock = new FakeClock
     readAt: 0,
     async read() {
       [link.reading, link.readAt] = [parseInfo(node.info), clock.time];
+      return { reading: link.reading, own: link.usage };
     },
     prepareProbe: async () => ({ noTouch: false }),
     close: () => (node.isClosed = true),

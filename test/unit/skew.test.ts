@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { explainedShare, memoryCauses, verdict } from '../../src/analysis/causes/explain.js';
-import { foldTags, withoutTwins } from '../../src/analysis/causes/standouts.js';
+import { foldTags } from '../../src/analysis/causes/fold-tags.js';
+import { withoutTwins } from '../../src/analysis/causes/twins.js';
 import { rebalance } from '../../src/analysis/plan/moves.js';
 import { CommandHistory } from '../../src/analysis/skew/command-rates.js';
 import { NodeCounters } from '../../src/analysis/skew/counters.js';
@@ -181,6 +182,7 @@ describe('rates', () => {
     ]);
     expect(after({ info: [90, 0.01], evalsha: [100, 0.2], scan: [10, 0.1] })).toEqual(['evalsha', 'scan']);
     expect(after({ ...scan, evalsha: [100, 0.1] })).toEqual(['evalsha']);
+    expect(after({ info: [600, 0.01], 'object idletime': [2000, 0.001] })).toEqual([]);
     expect(after({ info: [2000, 0.3] })).toEqual(['info']);
   });
 });
@@ -195,9 +197,15 @@ describe('causes', () => {
   test('what a peer has too never stands out, and a key added to it stands out alone', () => {
     fc.assert(
       fc.property(holdings, fc.integer({ min: 1, max: 1e6 }), (common, amount) => {
-        expect(withoutTwins([holding('mylist', amount), ...common], common)).toEqual([holding('mylist', amount)]);
+        const compared = withoutTwins([holding('mylist', amount), ...common], common, amount);
+        expect(compared.filter((one) => one.amount > 0)).toMatchObject([holding('mylist', amount)]);
       }),
     );
+  });
+
+  test('a light key has its twin in a name that differs by a word', () => {
+    const [own, peer] = [holding('inbox:alice:all', 5), holding('inbox:bob:all', 5)];
+    expect(withoutTwins([own, holding('feed:1', 5)], [peer], 100).map(({ amount }) => amount)).toEqual([0, 5]);
   });
 
   test('a tag is blamed for keys of like size, and a key for outweighing its tag', () => {
@@ -207,6 +215,15 @@ describe('causes', () => {
       holding('{t}:0', 90),
       { subject: { kind: 'tag', tag: '{t}' }, amount: 10 },
     ]);
+  });
+
+  test('claims that add up to too much are not scaled down to fit', () => {
+    const sharesOf = (...amounts) => {
+      const standouts = amounts.map((amount, n) => holding(`key:${n}`, amount));
+      const causes = memoryCauses({ standouts, data: level, keys: level, slots: level, clientBuffers: level }, 100);
+      return causes.map(({ share }) => share);
+    };
+    expect([sharesOf(100, 50, 50), sharesOf(100, 100), sharesOf(60, 30)]).toEqual([[1], [], [0.6, 0.3]]);
   });
 
   test('shares lie between 0 and 1, come largest first, and never add up to more than all', () => {

@@ -12,6 +12,7 @@ import {
   reading,
   type Scenario,
   SHARDS,
+  WAITING_REPLIES,
   withKeys,
 } from './parts.js';
 
@@ -28,9 +29,6 @@ const readingWhole = (cluster: Cluster, keys: string[], perSecond: number): Flow
   perSecond,
   commandOf: (n) => ['HGETALL', keys[n % keys.length] ?? ''],
 });
-
-/** Large replies wait in the node's memory whenever their reader is slow to get a core. */
-const WAITING_REPLIES = memory('client_buffers');
 
 export const LOAD_SCENARIOS = {
   'hot-key': withKeys(async (cluster) => {
@@ -95,7 +93,7 @@ export const LOAD_SCENARIOS = {
   }),
   'expensive-command': withKeys(async (cluster) => {
     const key = await plantCart(cluster);
-    const reads = driveInStep([readingWhole(cluster, [key], 300)]);
+    const reads = driveInStep([readingWhole(cluster, [key], 100)]);
     const expected = [cpu, bandwidth].map((resource) => resource('expensive_command', `hgetall ${key}`));
     return { expected, alsoTrue: [WAITING_REPLIES], traffic: together([background(cluster), reads]) };
   }),
@@ -103,11 +101,11 @@ export const LOAD_SCENARIOS = {
     const key = await plantCart(cluster);
     const small = SHARDS.map((shard) => cluster.keyOn(shard, 'flags:'));
     await fill(cluster, 3, (n) => ['HSET', small[n] ?? '', 'a', 'b']);
-    const cheap = small.map((flags) => readingWhole(cluster, [flags], 4000));
+    const cheap = small.map((flags) => readingWhole(cluster, [flags], 1500));
     return {
       expected: [cpu('expensive_command', `hgetall ${key}`)],
       alsoTrue: [bandwidth('expensive_command', `hgetall ${key}`), WAITING_REPLIES],
-      traffic: driveInStep([...cheap, readingWhole(cluster, [key], 300)]),
+      traffic: driveInStep([...cheap, readingWhole(cluster, [key], 100)]),
     };
   }),
   'expensive-command-on-many-keys': withKeys(async (cluster) => {
@@ -117,21 +115,24 @@ export const LOAD_SCENARIOS = {
       // The peers hold as many, unread, so that memory is even.
       for (const shard of [1, 2]) await plantCart(cluster, `cart${n}:`, 1500, shard);
     }
-    const reads = driveInStep([readingWhole(cluster, keys, 600)]);
+    const reads = driveInStep([readingWhole(cluster, keys, 300)]);
     return {
       expected: [cpu('expensive_command', 'hgetall')],
       alsoTrue: [bandwidth('expensive_command', 'hgetall'), WAITING_REPLIES],
       traffic: reads,
     };
   }),
-  'slow-script': withKeys(async (cluster) => {
-    const key = cluster.keyOn(0, 'report:');
-    const calls = drive(cluster.primary(0), 10, () => ['EVAL', 'for i = 1, 5000000 do end', 1, key]);
-    return { expected: [cpu('expensive_command', `eval ${key}`)], traffic: together([background(cluster), calls]) };
-  }),
+  'slow-script': {
+    needsSlowLog: true,
+    ...withKeys(async (cluster) => {
+      const key = cluster.keyOn(0, 'report:');
+      const calls = drive(cluster.primary(0), 10, () => ['EVAL', 'for i = 1, 5000000 do end', 1, key]);
+      return { expected: [cpu('expensive_command', `eval ${key}`)], traffic: together([background(cluster), calls]) };
+    }),
+  },
   'keys-command': withKeys(async (cluster) => ({
     expected: [cpu('expensive_command', 'keys')],
-    traffic: drive(cluster.primary(0), 200, () => ['KEYS', 'nothing:*']),
+    traffic: drive(cluster.primary(0), 150, () => ['KEYS', 'nothing:*']),
   })),
   'large-scan-count': withKeys(async (cluster) => ({
     expected: [cpu('expensive_command', 'scan')],

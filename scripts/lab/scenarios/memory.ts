@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { fill, type KeyType, MiB, plantKey, plantReferenceCase, value } from '../plant.js';
+import { slotOf } from '../../../src/model/keys/slot.js';
+import { fill, type KeyType, MiB, plantKey, namesOnFirstShard, plantReferenceCase, value } from '../plant.js';
 import {
   background,
   binaryKey,
@@ -24,6 +25,11 @@ const bigKeyOf = (type: KeyType): Scenario =>
 
 /** A search's first commands evict a few hundred KiB. Of such keys that is too few to count as crowding in a short window. */
 const ROOMY_VALUE_BYTES = 5000;
+
+/** Another tag with the key's slot. */
+function neighbourOf(key: string): string {
+  for (let n = 0; ; n++) if (slotOf(`{n${n}}`) === slotOf(key)) return `{n${n}}`;
+}
 
 export const MEMORY_SCENARIOS = {
   'big-key': {
@@ -85,6 +91,35 @@ export const MEMORY_SCENARIOS = {
   'big-key-and-hash-tag': withKeys(async (cluster) => {
     await plantKey(cluster, 'mylist', 'list', 12 * MiB);
     return { expected: [memory('big_key', 'mylist'), memory('hash_tag', await plantTag(cluster, 0, 5000, 1000))] };
+  }),
+  'big-key-in-crowded-slot': withKeys(async (cluster) => {
+    // As in a very large cluster, other keys fill the slot. They come first in the server's list on some versions.
+    const key = `${cluster.keyOn(0, '{doc', '}')}:body`;
+    const neighbour = neighbourOf(key);
+    await fill(cluster, 2500, (n) => ['SET', `zz:${neighbour}:${n}`, 'v']);
+    await plantKey(cluster, key, 'list', 10 * MiB);
+    return { expected: [memory('big_key', key)] };
+  }),
+  'hash-tag-of-uneven-hashes': withKeys(async (cluster) => {
+    const tag = cluster.keyOn(0, '{mail', '}');
+    const fields = Array.from({ length: 12 }, (_, n) => [`field${n}`, n]).flat();
+    await fill(cluster, 3000, (n) => ['HSET', `bull:${tag}:${n}`, 'data', value(3000), ...fields]);
+    return { expected: [memory('hash_tag', tag)] };
+  }),
+  'group-of-large-keys': withKeys(async (cluster) => {
+    for (const key of namesOnFirstShard(cluster, 'report:render:', 12)) await plantKey(cluster, key, 'string', 800_000);
+    return { expected: [memory('key_group', 'report:render:*')] };
+  }),
+  'group-unevenly-spread': withKeys(async (cluster) => {
+    for (const [shard, count] of [22, 9, 9].entries()) {
+      for (let n = 0; n < count; n++) await plantValue(cluster, shard, `model:${n}:`, 800_000);
+    }
+    return { expected: [memory('key_group', 'model:*:*')] };
+  }),
+  'group-of-small-keys': withKeys(async (cluster) => {
+    const names = namesOnFirstShard(cluster, 'import:row:', 20_000);
+    await fill(cluster, names.length, (n) => ['SET', names[n] ?? '', value(300)]);
+    return { expected: [memory('key_group', 'import:row:*')] };
   }),
   'uneven-slots': withKeys(async () => ({ expected: [memory('uneven_slots')] }), { slots: [8192, 4096, 4096] }),
   'client-buffers': withKeys(async (cluster) => {

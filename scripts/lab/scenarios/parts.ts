@@ -11,6 +11,8 @@ export interface Expected {
   resource: SkewResource;
   cause: CauseName;
   culprit: string;
+  /** The evidence may fit another key as well, so the command alone is a whole answer too. */
+  mayLackKey?: boolean;
 }
 
 export interface Planted {
@@ -24,6 +26,8 @@ export interface Planted {
 export interface Scenario {
   /** Where an ordinary three-shard cluster will not do. */
   cluster?: ClusterOptions;
+  /** Its key does not exist, so it has no idle time. */
+  needsSlowLog?: boolean;
   plant(cluster: Cluster): Promise<Planted>;
 }
 
@@ -34,6 +38,8 @@ export const memory = (cause: CauseName, culprit = ''): Expected => ({ resource:
 export const cpu = (cause: CauseName, culprit = ''): Expected => ({ resource: 'cpu', cause, culprit });
 export const bandwidth = (cause: CauseName, culprit = ''): Expected => ({ resource: 'bandwidth', cause, culprit });
 export const SHARDS = [0, 1, 2];
+/** Large replies wait in the node's memory whenever their reader is slow to get a core. */
+export const WAITING_REPLIES = memory('client_buffers');
 export const FULL_CACHE = { config: { maxmemory: '16mb', 'maxmemory-policy': 'allkeys-lru' } };
 
 /** Waits for the LRU clock to tick, so that what is planted next is newer than every other key and is not evicted. */

@@ -3,6 +3,6 @@ import type { CauseRule } from './rule.js';
 
 export const bigKey: CauseRule = {
   name: 'big_key',
-  memory: ({ standouts }) => standouts.filter(({ subject }) => subject.kind === 'key'),
-  load: ({ standouts, hugeValues }) => standouts.filter((holding) => hugeValues.has(keyOf(holding))),
+  memory: ({ standouts }) => standouts.filter(({ subject }) => subject?.kind === 'key'),
+  load: ({ standouts, hugeValues }) => standouts.filter((claim) => hugeValues.has(keyOf(claim))),
 };

@@ -1,17 +1,28 @@
 import { largest, sumOf } from '../../model/compare.js';
 import { MOST_CULPRITS } from '../../model/limits.js';
 import type { Cause } from '../../model/subject.js';
-import { ENOUGH_EXPLAINED, SMALLEST_SHARE, TWIN_TOLERANCE } from '../tuning.js';
+import { ALIKE, ENOUGH_EXPLAINED, MOST_CLAIMED, SMALLEST_SHARE } from '../tuning.js';
 import { bigKey } from './big-key.js';
 import { clientBuffers } from './client-buffers.js';
+import { connections } from './connections.js';
 import { expensiveCommand } from './expensive-command.js';
 import { hashTag } from './hash-tag.js';
 import { hotKey } from './hot-key.js';
+import { keyGroup } from './key-group.js';
 import type { CauseRule, Claim, LoadCase, MemoryCase } from './rule.js';
 import { unevenSlots } from './uneven-slots.js';
 
 /** Strongest evidence first. */
-const RULES: CauseRule[] = [bigKey, hashTag, hotKey, expensiveCommand, unevenSlots, clientBuffers];
+const RULES: CauseRule[] = [
+  bigKey,
+  hashTag,
+  hotKey,
+  expensiveCommand,
+  keyGroup,
+  connections,
+  unevenSlots,
+  clientBuffers,
+];
 
 type Named = Claim & Pick<Cause, 'cause'>;
 
@@ -24,9 +35,21 @@ function gather(excess: number, claimsOf: (rule: CauseRule, left: number) => Cla
   return claims;
 }
 
+/** Claims that add up to too much cannot all be right. The smaller go, and so do both where two are alike. */
 function toCauses(claims: Named[], excess: number): Cause[] {
-  const whole = Math.max(excess, sumOf(claims, 'amount'));
-  return largest(claims, 'amount').map(({ amount, ...cause }) => ({ ...cause, share: amount / whole }));
+  const ranked = largest(claims, 'amount');
+  let kept: Named[] = [];
+  for (const claim of ranked) {
+    const [claimed, alike] = [sumOf(kept, 'amount'), kept.filter(({ amount }) => amount < claim.amount * ALIKE)];
+    const isPossible = kept.length === 0 || claimed + claim.amount <= excess * MOST_CLAIMED;
+    if (isPossible && (claimed < excess * (1 - SMALLEST_SHARE / 2) || alike.length > 0)) kept.push(claim);
+    else if (alike.length > 0) {
+      kept = kept.filter((one) => !alike.includes(one));
+      break;
+    }
+  }
+  const whole = Math.max(excess, sumOf(kept, 'amount'));
+  return kept.map(({ amount, ...cause }) => ({ ...cause, share: amount / whole }));
 }
 
 export function memoryCauses(evidence: MemoryCase, excess: number): Cause[] {
@@ -36,11 +59,7 @@ export function memoryCauses(evidence: MemoryCase, excess: number): Cause[] {
 
 export function loadCauses(evidence: LoadCase, excess: number): Cause[] {
   const claims = gather(excess, (rule, left) => rule.load?.(evidence, left));
-  // Peers are not sampled. But when the claims exceed the excess by just one claim's worth, the peers have its like.
-  const surplus = sumOf(claims, 'amount') - excess;
-  const distance = ({ amount }: Claim): number => Math.abs(amount - surplus) / amount;
-  const [twin] = claims.filter((claim) => distance(claim) < TWIN_TOLERANCE).sort((a, b) => distance(a) - distance(b));
-  return toCauses(claims.length > 1 ? claims.filter((claim) => claim !== twin) : claims, excess);
+  return toCauses(claims, excess);
 }
 
 export const explainedShare = (causes: Cause[]): number => sumOf(causes, 'share');

@@ -1,7 +1,6 @@
-import type { Holding } from '../../model/subject.js';
-import type { CauseRule } from './rule.js';
+import type { CauseRule, Claim } from './rule.js';
 
-const tagsAmong = ({ standouts }: { standouts: Holding[] }): Holding[] =>
-  standouts.filter(({ subject }) => subject.kind === 'tag');
+const tagsAmong = ({ standouts }: { standouts: Claim[] }): Claim[] =>
+  standouts.filter(({ subject }) => subject?.kind === 'tag');
 
 export const hashTag: CauseRule = { name: 'hash_tag', memory: tagsAmong, load: tagsAmong };

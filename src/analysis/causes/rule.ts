@@ -1,11 +1,11 @@
 // What a cause is given, and what it gives back. Causes are pure: they read evidence and claim a part of the excess.
 import type { Versus } from '../../model/evidence.js';
 import type { Key } from '../../model/keys/name.js';
-import type { CauseName, Holding, Subject } from '../../model/subject.js';
+import type { CauseName, Subject } from '../../model/subject.js';
 
 export interface MemoryCase {
-  /** The keys and tags that have no twin on a peer, each by how much it outweighs its nearest match there. */
-  standouts: Holding[];
+  /** Keys, tags and groups, each by how much it outweighs its like on a peer. */
+  standouts: Claim[];
   /** Memory less buffers and what an empty server takes. */
   data: Versus;
   keys: Versus;
@@ -13,27 +13,21 @@ export interface MemoryCase {
   clientBuffers: Versus;
 }
 
-/** The part of a node's load that one command puts on one key, on one tag, or on the rest. */
-export interface Load {
-  command?: string;
-  key?: Key;
-  tag?: Key;
-  /** Cores beyond what the peers spend. */
-  cpu: number;
-  bandwidth: number;
-  /** The command is to blame, rather than how often the key is asked for. */
-  isExpensive: boolean;
-  /** Each call moves a value so large that the key's size is to blame. */
-  isHugeValue: boolean;
+/** A command that is to blame itself, with what it takes beyond the peers and the keys that stand out in that. */
+export interface CostlyCommand {
+  command: string;
+  amount: number;
+  keys: Claim[];
 }
 
 export interface LoadCase {
-  resource: 'cpu' | 'bandwidth';
-  loads: Load[];
-  /** The keys and tags behind the loads that are not expensive. */
-  standouts: Holding[];
+  /** The keys, tags and groups behind the calls that are cheap. */
+  standouts: Claim[];
   /** Those of them whose size is to blame. */
   hugeValues: ReadonlySet<Key | undefined>;
+  costlyCommands: CostlyCommand[];
+  /** What new connections take beyond the peers'. */
+  connecting: number;
   usage: Versus;
   commands: Versus;
   slots: Versus;

@@ -1,62 +1,33 @@
 // From the evidence, and what one source saw of the traffic, to the causes of an excess of CPU or bandwidth.
-import { hasSubcommands, isCompanion, takesKeys } from '../../model/commands.js';
-import { addTo, largest, median, sumOf } from '../../model/compare.js';
-import { type Evidence, versus, type Versus } from '../../model/evidence.js';
-import { hashTagOf } from '../../model/keys/hash-tag.js';
-import type { Key } from '../../model/keys/name.js';
-import type { CommandRates, Counter } from '../../model/reading.js';
+import { hasSubcommands, takesKeys } from '../../model/commands.js';
+import { largest, sumOf } from '../../model/compare.js';
+import { type Evidence, versus } from '../../model/evidence.js';
 import type { HotKey } from '../../model/report.js';
-import type { Cause, Holding } from '../../model/subject.js';
+import type { Cause } from '../../model/subject.js';
 import type { Traffic } from '../../model/traffic.js';
 import { explainedShare, loadCauses } from '../causes/explain.js';
-import type { Load, LoadCase } from '../causes/rule.js';
-import { foldTags } from '../causes/standouts.js';
-import { FLOOD_OF_COMPANIONS } from '../tuning.js';
-import { fromRanking } from './from-ranking.js';
-import { fromSightings } from './from-sample.js';
-import { type LoadFigures, Model } from './model.js';
+import { loadOfExtraSlots } from '../causes/uneven-slots.js';
+import { ENOUGH_NAMED, SHARE_BESIDE_SLOTS } from '../tuning.js';
+import { LoadComparison, type PeerTraffic } from './comparison.js';
+import type { LoadResource } from './model.js';
+import { standoutsWithin } from './remainder.js';
 
 export interface LoadDiagnosis {
   causes: Cause[];
   hotKeys: HotKey[];
   /** The part of the excess that needs no further source. */
   namedShare: number;
+  /** Commands without keys explain enough, so no key is to be found. */
+  isKeyless: boolean;
+  /** Something was left out, since a peer that was not measured could have its like. */
+  isInDoubt: boolean;
+  /** The evidence fits several keys, and more of it may tell them apart. */
+  hasTie: boolean;
+  /** The part of the excess that the source did not see at all, not even spread over many keys. */
+  unseenShare: number;
 }
 
 const HOT_KEYS_KEPT = 5;
-
-function figuresOf(evidence: Evidence): LoadFigures {
-  const rate = (counter: Counter): Versus => versus(evidence, ({ rates }) => rates.get(counter));
-  const commands: CommandRates = evidence.node.commands ?? new Map();
-  const known = evidence.peers.flatMap((peer) => peer.commands ?? []);
-  const peerCommands = new Map(
-    [...commands.keys()].map((command) => {
-      const of = (field: 'calls' | 'seconds'): number => median(known.map((rates) => rates.get(command)?.[field] ?? 0));
-      return [command, { calls: of('calls'), seconds: of('seconds') }];
-    }),
-  );
-  return { cpu: rate('cpuSeconds'), bytesIn: rate('bytesIn'), bytesOut: rate('bytesOut'), commands, peerCommands };
-}
-
-/** Their overhead then falls on the calls that they come with. A flood of PINGs alone stays what it is. */
-function withoutCompanions(figures: LoadFigures): CommandRates {
-  const model = new Model(figures);
-  const keyedCalls = sumOf([...figures.commands.keys()].filter(takesKeys), (name) => model.extra(name).calls);
-  const isFlood = (name: string): boolean => model.extra(name).calls > FLOOD_OF_COMPANIONS * keyedCalls;
-  return new Map([...figures.commands].filter(([name]) => !isCompanion(name) || isFlood(name)));
-}
-
-/** Sums the cheap loads by key and by tag. */
-function standoutsOf(loads: Load[], resource: LoadCase['resource']): Holding[] {
-  const [keys, tags] = [new Map<Key, number>(), new Map<Key, number>()];
-  for (const load of loads) {
-    const { key, tag = key && hashTagOf(key) } = load;
-    if (tag) addTo(tags, tag, load[resource]);
-    if (key !== undefined) addTo(keys, key, load[resource]);
-  }
-  const byKey = Array.from(keys, ([key, amount]) => ({ key, amount }));
-  return foldTags(byKey, tags);
-}
 
 /** A command is only half an answer until its key is known, or on Redis 6.2 its subcommand. */
 const isHalfKnown = ({ subject }: Cause): boolean =>
@@ -64,27 +35,43 @@ const isHalfKnown = ({ subject }: Cause): boolean =>
   subject.key === undefined &&
   (takesKeys(subject.command) || hasSubcommands(subject.command));
 
-export function explainLoad(evidence: Evidence, resource: LoadCase['resource'], traffic: Traffic): LoadDiagnosis {
+const isKeylessCommand = ({ subject }: Cause): boolean => subject?.kind === 'command' && !takesKeys(subject.command);
+
+export function explainLoad(
+  evidence: Evidence,
+  resource: LoadResource,
+  traffic: Traffic,
+  onPeer?: PeerTraffic,
+): LoadDiagnosis {
   const { value, excess } = evidence.skew;
-  const figures = figuresOf(evidence);
-  const model = new Model({ ...figures, commands: withoutCompanions(figures) });
-  const loads = 'ranking' in traffic ? fromRanking(traffic.ranking, model) : fromSightings(traffic.sightings, model);
-  const cheap = loads.filter(({ isExpensive }) => !isExpensive);
-  const loadCase = {
-    resource,
-    loads,
-    standouts: standoutsOf(cheap, resource),
-    hugeValues: new Set(cheap.flatMap(({ key, isHugeValue }) => (isHugeValue ? (key ?? []) : []))),
+  const comparison = new LoadComparison(evidence, resource, traffic, onPeer);
+  const { model, costOf, costlyCommands } = comparison;
+  const figures = {
     usage: { own: value, peers: value - excess },
     commands: versus(evidence, ({ rates }) => rates.get('commands')),
     slots: versus(evidence, ({ slots }) => slots),
+    connecting: costOf(model.connecting),
   };
-  const causes = loadCauses(loadCase, excess);
-  const keyed = loads.flatMap(({ key, command, cpu, bandwidth }) =>
-    key === undefined ? [] : [{ key, command, cpu, bandwidth }],
+  const ofSlots = Math.max(0, loadOfExtraSlots(figures));
+  const ofKeys = excess - ofSlots - figures.connecting - sumOf(costlyCommands, 'amount');
+  const { loads, claims, hasTie, unseen } = standoutsWithin(ofKeys, comparison, traffic);
+  const least = ofSlots >= excess * ENOUGH_NAMED ? excess * SHARE_BESIDE_SLOTS : 0;
+  const standouts = claims.filter(({ amount }) => amount > Math.max(least, comparison.peerMayHide));
+  const hugeValues = new Set(loads.flatMap(({ key, isHugeValue }) => (isHugeValue ? (key ?? []) : [])));
+  const causes = loadCauses({ ...figures, standouts, hugeValues, costlyCommands }, excess);
+  const keyed = [...loads, ...comparison.costlyLoads].flatMap(({ key, command, ...work }) =>
+    key === undefined ? [] : [{ key, command, cpu: model.costOf(work, 'cpu'), bandwidth: work.bytes }],
   );
-  const namedShare = explainedShare(causes.filter((cause) => !isHalfKnown(cause)));
-  return { causes, hotKeys: largest(keyed, resource, HOT_KEYS_KEPT), namedShare };
+  return {
+    causes,
+    hotKeys: largest(keyed, resource, HOT_KEYS_KEPT),
+    namedShare: explainedShare(causes.filter((cause) => !isHalfKnown(cause))),
+    isInDoubt:
+      comparison.isCommandInDoubt || claims.some(({ amount }) => amount > least && amount <= comparison.peerMayHide),
+    isKeyless: explainedShare(causes.filter(isKeylessCommand)) >= ENOUGH_NAMED,
+    hasTie,
+    unseenShare: Math.max(0, unseen / excess),
+  };
 }
 
 /** The searches for CPU and for bandwidth may end at different sources, and the slow log knows no bytes. */

@@ -1,6 +1,12 @@
 import { largest, sumOf } from '../../model/compare.js';
 import type { CommandRates } from '../../model/reading.js';
-import { FEWEST_KEYS_A_BATCH, MONITORING_INFO_CALLS, PROBE_SECONDS } from '../tuning.js';
+import {
+  FEWEST_KEYS_A_BATCH,
+  MONITORING_INFO_CALLS,
+  PROBE_SECONDS,
+  SECONDS_PER_KEY_SCANNED,
+  TIMING_INFO_CALLS,
+} from '../tuning.js';
 import { Rates } from './rates.js';
 
 /** What exporters run that applications seldom do. Redis 6.2 counts subcommands under their command. */
@@ -10,17 +16,25 @@ const PROBE_COMMAND =
 /** Takes out as much of each command as exporters can account for, whichever exporter ran it. */
 function withoutProbes(rates: CommandRates): CommandRates {
   const callsOf = (...commands: string[]): number => sumOf(commands, (command) => rates.get(command)?.calls ?? 0);
-  const [probes, sized] = [callsOf('info') / 2, callsOf('memory', 'memory usage')];
+  const [probes, sized] = [
+    callsOf('info') / 2,
+    callsOf('memory', 'memory usage', 'object', 'object idletime', 'object freq'),
+  ];
   const readOnlyScripts = callsOf('evalsha_ro', 'eval_ro');
   // A scrape sends one DBSIZE with each INFO, and at most one CLUSTER NODES.
   const scrapes = Math.min(callsOf('info'), callsOf('dbsize'));
-  const batches = Math.min(probes, readOnlyScripts + sized / FEWEST_KEYS_A_BATCH);
+  const listings = callsOf('scan', 'randomkey');
+  const batches = Math.min(probes, readOnlyScripts + Math.min(listings, sized / FEWEST_KEYS_A_BATCH));
   // A scan uses plain EVAL only where it cannot have EVAL_RO.
   const scanCommand = readOnlyScripts > 0 ? /^(scan|eval(sha)?_ro)$/ : /^(scan|eval(sha)?)$/;
-  const timingCalls = 2 * (sized + callsOf('scan'));
+  const timingCalls =
+    2 * (sized + callsOf('scan')) + (callsOf('object', 'object idletime') > 0 ? TIMING_INFO_CALLS : 0);
   for (const [command, { calls, seconds }] of rates) {
     let ours = 0;
     if (PROBE_COMMAND.test(command)) ours = (probes * PROBE_SECONDS) / seconds;
+    // Where the application runs scripts too, a scan's few take no more than the commands in them.
+    else if (/^eval(sha)?$/.test(command) && calls > 2 * probes)
+      ours = Math.min(0.5, (batches && sized * SECONDS_PER_KEY_SCANNED) / seconds);
     else if (scanCommand.test(command)) ours = batches === 0 ? 0 : (batches * PROBE_SECONDS) / seconds;
     else if (command === 'dbsize' || command === 'cluster nodes') ours = (scrapes + 1) / calls;
     else if (command === 'info') ours = (scrapes + timingCalls + MONITORING_INFO_CALLS) / calls;

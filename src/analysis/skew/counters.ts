@@ -4,7 +4,16 @@ import { Rates } from './rates.js';
 
 export type Counts = Partial<Record<Counter, number>>;
 
-const COUNTERS = ['cpuSeconds', 'bytesIn', 'bytesOut', 'commands', 'evictions', 'oomErrors'] as const;
+const COUNTERS = [
+  'cpuSeconds',
+  'bytesIn',
+  'bytesOut',
+  'commands',
+  'evictions',
+  'oomErrors',
+  'misses',
+  'connections',
+] as const;
 
 const isNetwork = (name: Counter): boolean => name === 'bytesIn' || name === 'bytesOut';
 

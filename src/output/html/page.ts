@@ -35,7 +35,7 @@ function renderFinding(finding: Finding, style: KeyNameStyle): Markup {
     return [claims, group.slice(0, 1).map((cause) => isAdvised(cause, finding) && remedy(cause))];
   });
   const status = describeSearch(finding);
-  return markup`<article><h3>${describeFinding(finding)}</h3>${status && markup`<p class="warn">${status}</p>`}${groups}</article>`;
+  return markup`<article><h3>${describeFinding(finding)}</h3>${status && markup`<p class="warn">${withCode(status)}</p>`}${groups}</article>`;
 }
 
 function renderNotices(report: ClusterReport): Content {

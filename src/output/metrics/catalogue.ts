@@ -54,6 +54,10 @@ export const CATALOGUE = {
     [...NODE, 'probe'],
     '1 if the server ran the probe, 0 if it refuses or lacks it. Absent until the probe was needed.',
   ),
+  redis_skew_node_probe_keyspace_hits_total: counter(
+    NODE,
+    "How many of the node's keyspace_hits were this exporter's questions about keys. Take them off a hit ratio.",
+  ),
 
   redis_skew_ratio: gauge(
     [...SHARD, 'resource'],

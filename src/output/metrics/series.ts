@@ -33,6 +33,7 @@ function emitDetails(emit: Emit, { details, names }: NodeReport, labels: Labels,
   emit('redis_skew_node_sample_age_seconds', sample?.ageSeconds, labels);
   for (const [probe, permitted] of Object.entries(details.probes))
     emit('redis_skew_node_probe_permitted', Number(permitted), labels, { probe });
+  emit('redis_skew_node_probe_keyspace_hits_total', details.probeHits, labels);
   for (const facts of details.largestKeys) {
     const { key, type = '', bytes, elements } = facts;
     // The same name in two databases would give one series twice.

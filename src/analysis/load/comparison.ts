@@ -1,0 +1,109 @@
+// What one source saw of a node's traffic, beside what it saw of a peer's.
+import { takesKeys } from '../../model/commands.js';
+import { sumOf } from '../../model/compare.js';
+import type { Evidence, NodeEvidence } from '../../model/evidence.js';
+import type { Key } from '../../model/keys/name.js';
+import { fitsPattern } from '../../model/keys/patterns.js';
+import type { Traffic } from '../../model/traffic.js';
+import type { CostlyCommand } from '../causes/rule.js';
+import { type Holdings, isWeighty, type Standouts, standoutsOf } from '../causes/standouts.js';
+import { type Compared, withoutTwins } from '../causes/twins.js';
+import { COMMON_FAMILY, MOST_GROUP_ERROR, MOST_KEYS_OF_COMMON_GROUP, TWIN_MARGIN } from '../tuning.js';
+import { fromBusyKeys } from './from-busy-keys.js';
+import { fromRanking } from './from-ranking.js';
+import { fromSightings } from './from-sample.js';
+import { holdingsOf } from './holdings.js';
+import type { Load, LoadResource, Model, Totals, Work } from './model.js';
+import { modelOf, totalsOf } from './totals.js';
+
+export interface PeerTraffic {
+  peer: NodeEvidence;
+  traffic: Traffic;
+}
+
+function loadsOf(traffic: Traffic, node: Totals, model: Model): Load[] {
+  if ('ranking' in traffic) return fromRanking(traffic.ranking, node, model);
+  return 'busy' in traffic ? fromBusyKeys(traffic, node, model) : fromSightings(traffic.sightings, node, model);
+}
+
+export class LoadComparison {
+  readonly model: Model;
+  readonly cheapLoads: Load[];
+  readonly costlyLoads: Load[];
+  readonly costlyCommands: CostlyCommand[];
+  /** The peers' whole load, where it is not known what that consists of. */
+  readonly unmeasured: number;
+  isCommandInDoubt = false;
+  private readonly peerLoads: Load[];
+  private readonly peerHoldings: Holdings;
+
+  constructor(
+    private readonly evidence: Evidence,
+    private readonly resource: LoadResource,
+    traffic: Traffic,
+    private readonly onPeer?: PeerTraffic,
+  ) {
+    const model = (this.model = modelOf(evidence));
+    const loads = loadsOf(traffic, model.own, model);
+    this.cheapLoads = loads.filter(({ isExpensive }) => !isExpensive);
+    this.costlyLoads = loads.filter(({ isExpensive }) => isExpensive);
+    this.peerLoads = onPeer ? loadsOf(onPeer.traffic, totalsOf([onPeer.peer]), model) : [];
+    this.peerHoldings = holdingsOf(
+      this.peerLoads.filter(({ isExpensive }) => !isExpensive),
+      this.costOf,
+    );
+    this.unmeasured = onPeer ? 0 : evidence.skew.value - evidence.skew.excess;
+    const commands = new Set(this.costlyLoads.flatMap(({ command }) => command ?? []));
+    this.costlyCommands = Array.from(commands, (command) => this.compareCommand(command));
+  }
+
+  get excess(): number {
+    return this.evidence.skew.excess;
+  }
+
+  /** The largest key, tag or group that the peer could have unseen. */
+  get peerMayHide(): number {
+    return TWIN_MARGIN * this.unmeasured;
+  }
+
+  get compared(): Compared[] {
+    return withoutTwins(holdingsOf(this.cheapLoads, this.costOf).singles, this.peerHoldings.singles, this.excess);
+  }
+
+  readonly costOf = (work: Work): number => this.model.costOf(work, this.resource);
+
+  standoutsAmong(loads: Load[]): Standouts {
+    const { node, skew } = this.evidence;
+    const isCommon = (pattern: Key): boolean =>
+      node.sampledKeys.filter((key) => fitsPattern(key, pattern)).length > node.sampledKeys.length * COMMON_FAMILY;
+    return standoutsOf(holdingsOf(loads, this.costOf), this.peerHoldings, {
+      excess: skew.excess,
+      perKey: 0,
+      peerScale: Math.max(1, (node.slots ?? 0) / (this.onPeer?.peer.slots || Infinity)),
+      mostError: MOST_GROUP_ERROR.load,
+      isCommon,
+      isVague: (pattern, { own }) => own.keys > MOST_KEYS_OF_COMMON_GROUP && isCommon(pattern),
+    });
+  }
+
+  /** A command counts only as far as the peers lack it. */
+  private compareCommand(command: string): CostlyCommand {
+    const { model, costOf } = this;
+    const ofCommand = (loads: Load[]): Load[] => loads.filter((load) => load.isExpensive && load.command === command);
+    const own = ofCommand(this.costlyLoads);
+    // Redis 6.2 counts `cluster slots` as `cluster`.
+    const counted = model.own.commands.has(command) ? command : (command.split(' ')[0] ?? '');
+    const partOf = (field: 'calls' | 'seconds'): number =>
+      model.extra(counted)[field] / (sumOf(own, field) || Infinity);
+    const beyondPeers = Math.min(1, Math.max(partOf('seconds'), takesKeys(command) ? 0 : partOf('calls')));
+    const whole = sumOf(own, costOf);
+    const keysOf = (loads: Load[]): Holdings['singles'] =>
+      holdingsOf(loads, costOf).singles.filter(({ subject }) => subject.kind === 'key');
+    const weighty = withoutTwins(keysOf(own), keysOf(ofCommand(this.peerLoads)), this.excess).filter((one) =>
+      isWeighty(one, this.excess),
+    );
+    const keys = weighty.filter(({ amount }) => this.onPeer || amount > TWIN_MARGIN * whole * (1 - beyondPeers));
+    this.isCommandInDoubt ||= keys.length < weighty.length;
+    return { command, amount: whole * beyondPeers, keys };
+  }
+}
