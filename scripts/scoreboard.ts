@@ -1,4 +1,4 @@
-// Scores every scenario on every server, and prints the table for docs/scoreboard.md.
+// Scores every scenario on every server, and prints a table. docs/scoreboard.md has the rules.
 // Arguments narrow it down: `npm run scoreboard -- hot-key redis-7.0`.
 import { stopAll } from './lab/process.js';
 import { mainServers } from './lab/programs.js';

@@ -5,13 +5,14 @@ import { benchHarm } from './harm.js';
 import type { Row } from './row.js';
 import { benchRules } from './rules.js';
 import { benchScrapes, benchWatching } from './scrapes.js';
-import { benchDefaultBudget, benchLargeSearches, benchSearches } from './searches.js';
+import { benchDefaultBudget, benchHotKeys, benchLargeSearches, benchSearches } from './searches.js';
 import { benchSmall } from './small.js';
 
 const GROUPS: Record<string, () => Promise<Row[]>> = {
   scrapes: benchScrapes,
   watching: benchWatching,
   searches: benchSearches,
+  'hot-keys': benchHotKeys,
   'large-searches': benchLargeSearches,
   'default-budget': benchDefaultBudget,
   harm: benchHarm,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import { Exporter, Scrape } from '../lab/exporter.js';
-import { fill, fillEvenly } from '../lab/plant.js';
+import { fill, fillEvenly, namesOnFirstShard } from '../lab/plant.js';
 import { Child, freePort, scratchFolder, until } from '../lab/process.js';
 import { program } from '../lab/programs.js';
 import { Cluster } from '../lab/redis.js';
@@ -124,9 +124,9 @@ export async function benchWatching(): Promise<Row[]> {
     return quantile(times, 0.95);
   };
   const idle = await spaced();
-  // An excess of many small keys has no culprit, and so keeps a search busy.
-  const tags = Array.from({ length: 200 }, (_, n) => cluster.keyOn(0, `{${n}-`, '}'));
-  await fill(cluster, 1_500_000, (n) => ['SET', `${tags[n % tags.length]}:${n}`, 'v']);
+  // More of the keys that every shard has make no culprit, and so keep a search busy.
+  const names = namesOnFirstShard(cluster, 'user:', 1_000_000);
+  await fill(cluster, names.length, (n) => ['SET', names[n] ?? '', 'v']);
   await exporter.scrapeUntil('a search', (now) => now.value('search_progress_ratio', { state: 'searching' }));
   const searching = await spaced();
   return [

@@ -12,6 +12,7 @@ import { type Cost, mean, meter, millisecondsOf, succeeded } from './measure.js'
 import { besidePeer, type Row, underLimit } from './row.js';
 
 const KEYS_A_NODE = 2_590_000;
+const PATIENCE_MS = 600_000;
 const PREFIXES = ['u:', 'cart:', 'session:eu-west:', 'app:catalogue:product:'];
 /** With the size of their elements. The culprit takes each in turn, and lies further along the scan each time. */
 const CULPRITS: [KeyType, number][] = [
@@ -173,18 +174,18 @@ async function keysRows(cluster: Cluster, where: string): Promise<Row[]> {
   ];
 }
 
-async function defaultBudgetRow(cluster: Cluster, key: string, kind: string, mostMinutes: number): Promise<Row> {
+/** From the start of `serve`, with its default flags. */
+async function millisecondsToName(cluster: Cluster, key: string, scrapeEveryMs: number): Promise<number> {
   const exporter = await Exporter.start(['--redis.addr', cluster.url, '--key-names', 'plain']);
-  const minutes =
-    (await millisecondsOf(async () => {
-      for (
-        let scrapes = 0;
-        scrapes < 120 && !(await exporter.scrape()).value('cause_share', { culprit: key });
-        scrapes++
-      )
-        await sleep(5000);
-    })) / 60_000;
-  await exporter.stop();
+  const isNamed = async (): Promise<unknown> => (await exporter.scrape()).value('cause_share', { culprit: key });
+  return millisecondsOf(async () => {
+    for (let waited = 0; waited < PATIENCE_MS && !(await isNamed()); waited += scrapeEveryMs)
+      await sleep(scrapeEveryMs);
+  }).finally(() => exporter.stop());
+}
+
+async function defaultBudgetRow(cluster: Cluster, key: string, kind: string, mostMinutes: number): Promise<Row> {
+  const minutes = (await millisecondsToName(cluster, key, 5000)) / 60_000;
   return underLimit(
     `serve names a ${kind} key that comes last, redis-7.0, default budget`,
     minutes,
@@ -201,15 +202,28 @@ export async function benchSearches(): Promise<Row[]> {
     ['redis-8.8', 5],
   ] as const) {
     const cluster = await filled(name, 3, KEYS_A_NODE);
-    rows.push(
-      ...(await bigKeyRows(cluster, name, goal)),
-      ...(await hotKeyRows(cluster, name)),
-      ...(await keysRows(cluster, name)),
-    );
+    rows.push(...(await bigKeyRows(cluster, name, goal)), ...(await keysRows(cluster, name)));
     await cluster.stop();
   }
   const counted = await filled('redis-8.8', 3, KEYS_A_NODE, { 'cluster-slot-stats-enabled': 'yes' });
   return [...rows, ...(await bigKeyRows(counted, 'redis-8.8 with slot memory statistics', 100))];
+}
+
+export async function benchHotKeys(): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const name of ['redis-7.0', 'valkey-9.1']) {
+    const cluster = await filled(name, 2, KEYS_A_NODE);
+    rows.push(...(await hotKeyRows(cluster, name)));
+    await cluster.stop();
+  }
+  for (const { name } of mainServers()) {
+    const cluster = await filled(name, 3, 10_000);
+    const [key = ''] = await keysAlongScan(cluster.primary(0), 1);
+    const milliseconds = await withHotKey(cluster, key, () => millisecondsToName(cluster, key, 1000));
+    rows.push(underLimit(`serve names a hot key among 10,000, ${name}`, milliseconds / 1000, 's', 20));
+    await cluster.stop();
+  }
+  return rows;
 }
 
 export async function benchDefaultBudget(): Promise<Row[]> {

@@ -3,7 +3,7 @@ import type { Server } from './redis.js';
 
 export type Command = (string | number | Buffer)[];
 
-function encode(command: Command): string {
+export function encode(command: Command): string {
   const parts = command.map((part) => (Buffer.isBuffer(part) ? part.toString('latin1') : `${part}`));
   return `*${parts.length}\r\n${parts.map((part) => `$${part.length}\r\n${part}\r\n`).join('')}`;
 }

@@ -99,6 +99,24 @@ export const ROOM_FOR_REMAINDER = 0.6;
 export const SPREAD_ERROR = 0.5;
 /** While the scan may yet find another, a key is given the rest only if it was measured to have this part of it. */
 export const SURE_PART = 0.2;
+/** A node's bytes and calls are read at slightly different moments, and like peers differ by chance. */
+export const [RATES_DIFFER, PEERS_DIFFER] = [0.02, 0.05];
+/** A guess at a name's length that may be further off would rule out too few names to pay. */
+export const LOOSEST_NAME_LENGTH = 3;
+/** With this many calls a second, dozens of keys are in use again before one connection can look twice. */
+export const OUTRUNNING_CALLS = 100_000;
+/** A key with a tenth of the calls stays unused for so many less than once in ten thousand times. */
+export const PASSED_OVER_CALLS = 100;
+/** A share that is this many times less likely than the best is ruled out. Too high a least share would name an innocent key. */
+export const RULED_OUT = { below: 30, above: 10 };
+/** A key that was used first in this many more ticks than another is the busier one. */
+export const CLEAR_LEAD = 2;
+/** A key that leads all others must surely have this part of the calls. Being sure of a tenth would take ten minutes. */
+export const SURE_SHARE_OF_LEADER = 0.05;
+/** A key that will win is sure of half that share well within so many ticks. */
+export const TICKS_OF_HOPE = 100;
+/** A key serves as a clock for the others once its share is known to within this factor. */
+export const WITNESS_ERROR = 8;
 
 // Exporters' own commands
 

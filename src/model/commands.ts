@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { getKeyIndexes, hasFlag } from '@ioredis/commands';
 import type { Key } from './keys/name.js';
 
-type Table = Record<string, { subcommands?: object }>;
+type Table = Record<string, { arity: number; subcommands?: object }>;
 const TABLE = createRequire(import.meta.url)('@ioredis/commands/built/commands.json') as Table;
 
 const words = (text: string): Set<string> => new Set(text.split(' '));
@@ -44,6 +44,9 @@ export function takesKeys(command: string): boolean {
   const [name = '', ...subcommand] = command.split(' ');
   return !isKnown(name) || hasFlag(name, 'movablekeys') || getKeyIndexes(name, [...subcommand, '', '']).length > 0;
 }
+
+export const takesOnlyKey = (command: string): boolean =>
+  isKnown(command) && TABLE[command]?.arity === 2 && takesKeys(command);
 
 export const hasSubcommands = (command: string): boolean =>
   isKnown(command) && TABLE[command]?.subcommands !== undefined;

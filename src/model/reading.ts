@@ -47,6 +47,8 @@ export interface Reading {
   tableMemory: number;
   notCountedForEviction: number;
   clientBuffers?: number;
+  /** How many more clients it would accept. 0 where it does not say. */
+  freeConnections: number;
   keys?: number;
   /** Those with keys, fullest first. */
   databases: Database[];

@@ -63,6 +63,17 @@ export interface Pace {
   carries: ReadonlyMap<string, number>;
 }
 
+/** After a tick, a key stayed unused for so many of the clients' commands, and was then used within so many more. */
+export interface Gap {
+  unused: number;
+  usedWithin?: number;
+}
+
+/** Of one tick. What came before the first look is not counted, so a key that was in use by then has no gap. */
+export type Gaps<T> = Map<T, Gap | undefined>;
+
+export type NameLengths = [shortest: number, longest: number];
+
 export interface BusyKey extends KeyFacts, Pace {
   /** How many keys in use it stands for. */
   weight: number;

@@ -21,7 +21,7 @@ export const SEARCH_ENDS = {
 };
 
 export const EASING = 'The load is easing, or comes in bursts.';
-export const NEEDS_SAMPLING = 'Idle times single out no key here, and `--traffic-sampling on` could.';
+export const NEEDS_SAMPLING = 'Idle times can show no more here, but `--traffic-sampling on` could.';
 const MEMBERS_SHOWN = 3;
 
 export function describeFinding({ shard, node, resource, ratio, value, excess, crowded }: Finding): string {

@@ -8,10 +8,22 @@ import type { Probe } from './permissions.js';
 
 const MOST_REQUESTS = 500;
 /** The server reads 16 KiB at a time and serves others in between, whose time would be taken for ours. */
-export const ONE_READ_BYTES = 15_000;
+const ONE_READ_BYTES = 15_000;
 
 /** The client writes text much faster than bytes, and ASCII is the same in both. */
 export const asArgument = (key: Key): string | Buffer => (/[\x80-\xff]/.test(key) ? keyToBytes(key) : key);
+
+/** Keys in parts that the server reads in one piece, where each takes so many bytes beside its name. */
+export function inOneRead<T extends Place>(keys: T[], bytesEach: number): T[][] {
+  const parts: T[][] = [[]];
+  let bytes = 0;
+  for (const place of keys) {
+    const size = place.key.length + bytesEach;
+    if ((bytes += size) > ONE_READ_BYTES) [parts[parts.length], bytes] = [[], size];
+    parts.at(-1)?.push(place);
+  }
+  return parts;
+}
 
 export const requestBatch = (): Batch => new Batch(MOST_REQUESTS);
 

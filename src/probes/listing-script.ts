@@ -15,10 +15,11 @@ const UNEVEN_BYTES = 256;
  * It lists a few at a time, by SCAN or without a cursor by RANDOMKEY, and stops early at a large key, many bytes of
  * names, or 200 keys that SCAN did not return: it may have deleted them as expired, and what that takes varies widely.
  *
- * With `use`, it passes over the keys that OBJECT does not show to be in use. A key that is sent has been sized by more
+ * With `use`, it passes over the keys that OBJECT does not show to be in use, and does not even ask of those whose name's
+ * length is outside the given range, or inside it where `inside` is 0. A key that is sent has been sized by more
  * elements than the quick estimate takes, unless it is large: that may be slow, and is left to a call of its own.
  *
- * Returns the cursor, the keys gone over, the keys seen, the new carry, the longest name's length, the further commands
+ * Returns the cursor, the keys gone over, the keys looked up, the new carry, the longest name's length, the further commands
  * run and the effort, and then name, size, flags and first estimate of each key worth sending. If a command fails, it
  * returns that error's text alone.
  *
@@ -31,11 +32,12 @@ const UNEVEN_BYTES = 256;
 export const LISTING_SCRIPT = `
 local cursor, wanted, use = ARGV[1], ARGV[2], ARGV[8]
 local count, room, step, floor, carry = ARGV[3] + 0, ARGV[4] + 0, ARGV[5] + 0, ARGV[6] + 0, ARGV[7] + 0
+local shortest, longestWanted, inside = ARGV[9] + 0, ARGV[10] + 0, ARGV[11] == '1'
 local known, call, type = {}, redis.pcall, type
-for i = 9, #ARGV, 2 do known[ARGV[i]] = ARGV[i + 1] + 0 end
+for i = 12, #ARGV, 2 do known[ARGV[i]] = ARGV[i + 1] + 0 end
 local each = cursor == '' and 1 or math.min(count, wanted == '' and ${KEYS_A_SCAN.all} or ${KEYS_A_SCAN.ofType})
 local asked, out, n, work, seen, read, sent, longest, stop = tostring(each), {0, 0, 0, 0, 0, 0, 0}, 7, 0, 0, 0, 0, 0, false
-local further, closer = 0, 0
+local further, closer, passed = 0, 0, 0
 local function sizeClosely(key) return call('MEMORY', 'USAGE', key, 'SAMPLES', '${EXACT_ELEMENTS}') end
 repeat
   local reply, keys
@@ -46,8 +48,9 @@ repeat
   if cursor == '' then keys = {reply or nil} else cursor, keys = reply[1], reply[2] end
   for i = 1, #keys do
     local key = keys[i]
-    local size
-    if use ~= '' then
+    local length, size = #key
+    if (length >= shortest and length <= longestWanted) ~= inside then passed = passed + 1
+    elseif use ~= '' then
       size = call('OBJECT', use, key)
       if type(size) == 'number' then
         if use == 'FREQ' then size = size >= ${IN_USE.FREQ} else size = size <= ${IN_USE.IDLETIME} end
@@ -55,8 +58,9 @@ repeat
       end
     elseif step == 0 then size = known[key] or sizeClosely(key)
     else size = known[key] or call('MEMORY', 'USAGE', key) end
-    read = read + #key
-    if type(size) == 'number' then
+    read = read + length
+    if not size then
+    elseif type(size) == 'number' then
       local flags = 1
       if size < step then
         carry = carry + size
@@ -79,13 +83,13 @@ repeat
         end
         out[n + 1], out[n + 2], out[n + 3], out[n + 4], n, sent = key, size, flags, first, n + 4, sent + #key + 32
       end
-    elseif size then
+    else
       return size.err
     end
   end
   seen, work = seen + #keys, work + each
 until cursor == '0' or work + closer >= count or stop or 2 * sent > room or read > 262144 or (wanted == '' and work - seen > 200)
-out[1], out[2], out[3], out[4], out[5], out[6], out[7] = cursor, work, seen, carry, longest, further, work + closer
+out[1], out[2], out[3], out[4], out[5], out[6], out[7] = cursor, work, seen - passed, carry, longest, further, work + closer
 return out`;
 
 export const LISTING_SCRIPT_SHA = createHash('sha1').update(LISTING_SCRIPT).digest('hex');

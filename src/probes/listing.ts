@@ -1,7 +1,7 @@
 import { hashTagOf } from '../model/keys/hash-tag.js';
-import type { Key } from '../model/keys/name.js';
 import { slotOf } from '../model/keys/slot.js';
 import type { KeyFacts } from '../model/subject.js';
+import type { NameLengths } from '../model/traffic.js';
 import { asList, asNumber, asText, asTexts, Refusal, type Reply, type Request } from '../redis/reply.js';
 import { asArgument, requestBatch } from './ask.js';
 import { Batch } from './batch.js';
@@ -26,9 +26,17 @@ export interface ListingOptions {
   use?: Use;
 }
 
+/** Names of these lengths, or all but those. */
+export interface Names {
+  lengths: NameLengths;
+  isInside: boolean;
+}
+
+export const ALL_NAMES: Names = { lengths: [0, 2 ** 31], isInside: true };
+
 interface Page {
   keys: ListedKey[];
-  /** How many keys it went over, those of other types too. */
+  /** How many keys it went over, those of other types too, but not those of other names. */
   covered: number;
   seconds: number;
 }
@@ -48,6 +56,8 @@ const SCRIPT_PROBES = [
 export class Listing {
   /** `0` once a SCAN has gone round. */
   cursor?: string;
+  /** The keys that are looked up. */
+  names = ALL_NAMES;
   private carry = 0;
   private readonly scripted: Batch;
   private readonly pipelined: Batch;
@@ -91,7 +101,7 @@ export class Listing {
 
   /** Gives the error's text where a command inside the script failed. */
   private async byScript(db: number, floor: number, most: number): Promise<Page | string | undefined> {
-    const { gate, cursor = '', carry, options } = this;
+    const { gate, cursor = '', carry, options, names } = this;
     const step = Math.round(options.step ?? 0);
     let page: Page | undefined;
     for (const [probe, suffix] of SCRIPT_PROBES) {
@@ -103,7 +113,8 @@ export class Listing {
           requests(count, { callBytes }) {
             const limits = [Math.min(count, most), Math.floor(callBytes), step, Math.min(floor, LARGE_KEY_BYTES - 1)];
             const slow = gate.slowKeys.inDatabase(db).flatMap(([key, bytes]) => [asArgument(key), bytes]);
-            return [[...script, 0, cursor, options.type ?? '', ...limits, carry, options.use ?? '', ...slow]];
+            const wanted = [options.use ?? '', ...names.lengths, Number(names.isInside)];
+            return [[...script, 0, cursor, options.type ?? '', ...limits, carry, ...wanted, ...slow]];
           },
           onAnswer: ({ replies: [reply], seconds }) => {
             if (!Array.isArray(reply)) return 0;
@@ -158,8 +169,9 @@ export class Listing {
     });
     if (!answer) return undefined;
     const [next, listed] = cursor === undefined ? [undefined, answer.replies] : asList(answer.replies[0]);
-    const names: Key[] = asTexts(listed);
-    gate.longestName = Math.max(gate.longestName, ...names.map(({ length }) => length));
+    const [all, { lengths, isInside }] = [asTexts(listed), this.names];
+    gate.longestName = Math.max(gate.longestName, ...all.map(({ length }) => length));
+    const names = all.filter(({ length }) => (length >= lengths[0] && length <= lengths[1]) === isInside);
     const wanted = use ? await keysInUse(gate, use, names, db) : names;
     const sized = await measureKeys(gate, wanted ?? [], db, this.sizing);
     if (listed === undefined || !wanted || gate.permissions.isRefused('memory_usage')) return undefined;

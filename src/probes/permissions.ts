@@ -23,6 +23,7 @@ const PROBES = {
   slot_memory: 'big keys are found by scanning',
   slot_load: 'busy slots are not known',
   idle_time: 'hot keys may go unnamed',
+  first_uses: 'a hot key on a saturated node may go unnamed',
   frequency: 'hot keys may go unnamed',
   shared_values: 'a hot key with a very small value may go unnamed',
   keysizes: 'a search scans keys of every type',

@@ -7,18 +7,12 @@ import { byDatabase, type Place } from '../model/subject.js';
 import type { Poll, Wait } from '../model/traffic.js';
 import { parseCommandStats, parseLruClock } from '../redis/info.js';
 import { asNumber, asText, type Request } from '../redis/reply.js';
-import { asArgument, ONE_READ_BYTES } from './ask.js';
+import { asArgument, inOneRead } from './ask.js';
 import type { Gate, Send } from './gate.js';
+import { CRON_MS, TICK_MS, TickTimer } from './tick-timer.js';
 
-const TICK_MS = 1000;
-/** The turn is taken this early, since another probe may have it, or the budget may be spent. */
-const EARLY_MS = 150;
-/** The clock ticks in the first cron run after the server's second has turned. Looks begin a little before that turn. */
-const [CRON_MS, BEFORE_TURN_MS] = [110, 25];
 /** Between looks: while the tick is due, and where it is late or nothing says when it is. */
 const [DUE_MS, OVERDUE_MS] = [2, 10];
-/** On a quiet machine each tick comes up to this much later than a second after the last. */
-const MOST_DRIFT_MS = 15;
 /** So many looks follow each other at once, where the tick is expected and after it. */
 const [QUICK_LOOKS_BEFORE, QUICK_LOOKS_AFTER] = [16, 3];
 /** After those, a look comes each millisecond for so long, and then ever more seldom. */
@@ -64,17 +58,6 @@ async function look<T extends Place>(gate: Gate, send: Send, keys: T[]): Promise
   return { at: (sentAt + gate.clock.now()) / 2, clock: parseLruClock(server), stats, idle };
 }
 
-function inOneRead<T extends Place>(keys: T[]): T[][] {
-  const parts: T[][] = [[]];
-  let bytes = 0;
-  for (const place of keys) {
-    const size = place.key.length + REQUEST_BYTES;
-    if ((bytes += size) > ONE_READ_BYTES) [parts[parts.length], bytes] = [[], size];
-    parts.at(-1)?.push(place);
-  }
-  return parts;
-}
-
 function commandsBetween(first: CommandRates, { stats }: Look<unknown>): CommandRates {
   const commands: CommandRates = new Map();
   for (const [name, { calls, seconds }] of parseCommandStats(stats)) {
@@ -104,18 +87,16 @@ function waitsOf<T>(looks: Look<T>[], lead: number, always: T[]): Map<T, Wait | 
 }
 
 export class Ticks {
-  /** The last look before the last tick, and how much later than a second that tick came. */
-  private last?: { at: number; driftMs: number };
+  private readonly timer: TickTimer;
 
-  constructor(private readonly gate: Gate) {}
+  constructor(private readonly gate: Gate) {
+    this.timer = new TickTimer(gate);
+  }
 
   /** Watches the next tick. Gives nothing if the server does not show its clock or idle times. */
   async watch<T extends Place>(watched: Watched<T>): Promise<Map<T, Wait | undefined> | undefined> {
-    const { gate } = this;
-    await gate.pause(Math.max(0, this.untilNextTurn() - EARLY_MS));
-    return gate.alone('idle_time', async (send) => {
-      await gate.pause(this.untilNextTurn());
-      const [always = []] = inOneRead(watched.always);
+    return this.timer.atNextTurn('idle_time', async (send) => {
+      const [always = []] = inOneRead(watched.always, REQUEST_BYTES);
       const seldom = [...watched.always.slice(always.length), ...watched.seldom];
       const tick = await this.awaitTick(send, always);
       const looks = tick && (await this.follow(send, tick.first, { ...watched, always, seldom }));
@@ -123,30 +104,20 @@ export class Ticks {
     });
   }
 
-  /** Without the server's time, its second turned at most one cron run before the last tick. */
-  private untilNextTurn(): number {
-    const { clock, link } = this.gate;
-    const { serverTime } = link.reading;
-    const turnedAt =
-      serverTime === undefined ? this.last && this.last.at - CRON_MS : link.readAt - (serverTime % 1) * TICK_MS;
-    return turnedAt === undefined ? 0 : TICK_MS - ((clock.now() - turnedAt + BEFORE_TURN_MS) % TICK_MS);
-  }
-
   private async awaitTick<T extends Place>(
     send: Send,
     keys: T[],
   ): Promise<{ first: Look<T>; lead: number } | undefined> {
-    const [{ gate, last }, startedAt] = [this, this.gate.clock.now()];
+    const [{ gate, timer }, startedAt] = [this, this.gate.clock.now()];
     let before = await look<T>(gate, send, []);
     for (let quick = 0; before?.clock !== undefined && before.at - startedAt < 3 * TICK_MS;) {
-      const driftMs = gate.clock.now() - (last?.at ?? -Infinity) - TICK_MS;
       // A tick that came before the first look is met again a second later.
       const isDue = (gate.clock.now() - startedAt + CRON_MS) % TICK_MS < 3 * CRON_MS;
-      const isExpected = Math.abs(driftMs - (last?.driftMs ?? 0)) < 2 * DUE_MS && quick++ < QUICK_LOOKS_BEFORE;
+      const isExpected = Math.abs(gate.clock.now() - timer.expectedAt) < 2 * DUE_MS && quick++ < QUICK_LOOKS_BEFORE;
       if (!isExpected) await gate.pause(isDue ? DUE_MS : OVERDUE_MS);
       const now: Look<T> | undefined = await look(gate, send, isDue ? keys : []);
       if (now && now.clock !== before.clock) {
-        this.last = { at: before.at, driftMs: Math.abs(driftMs) < MOST_DRIFT_MS ? driftMs : 0 };
+        timer.note(before.at);
         return { first: now, lead: (now.at - before.at) / 1000 };
       }
       before = now;
@@ -163,7 +134,7 @@ export class Ticks {
     const calls = (): number =>
       sumOf(commandsBetween(parseCommandStats(first.stats), looks.at(-1) ?? first).values(), 'calls');
     const lookAt = async (keys: T[]): Promise<boolean> => {
-      for (const part of inOneRead(unused(keys))) {
+      for (const part of inOneRead(unused(keys), REQUEST_BYTES)) {
         const one = await look(gate, send, part);
         if (!one || one.clock !== first.clock) return false;
         looks.push(one);

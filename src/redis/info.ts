@@ -14,7 +14,7 @@ const FIELDS = `redis_version valkey_version run_id uptime_in_seconds server_tim
   aof_enabled rdb_last_load_keys_loaded rdb_last_load_keys_expired migrate_cached_sockets mem_cluster_slot_import
   mem_cluster_slot_export mem_cluster_slot_migration_input_buffer second_repl_offset master_replid connected_clients
   client_recent_max_input_buffer client_recent_max_output_buffer keyspace_misses total_connections_received
-  rdb_bgsave_in_progress aof_rewrite_in_progress module_fork_in_progress db\\d{1,5}`;
+  rdb_bgsave_in_progress aof_rewrite_in_progress module_fork_in_progress maxclients cluster_connections db\\d{1,5}`;
 /** One pass that stops only at wanted lines: a scrape of a large fleet spends much of its time here. */
 const WANTED_LINE = new RegExp(`(?:^|\\n)(?:${FIELDS.split(/\s+/).join('|')}):[^\\r\\n]*`, 'g');
 
@@ -106,6 +106,10 @@ export function parseInfo(text: string): Reading {
     tableMemory: sum('used_memory_overhead') - sum('mem_clients_normal') - replicationMemory - baseMemory,
     notCountedForEviction: sum('mem_not_counted_for_evict'),
     clientBuffers: hasRealBuffers(fields, number) ? number('mem_clients_normal') : undefined,
+    freeConnections: Math.max(
+      0,
+      sum('maxclients') - sum('connected_clients', 'connected_slaves', 'cluster_connections'),
+    ),
     keys: keyspaceIsWhole ? sumOf(databases, 'keys') : undefined,
     databases: largest(databases, 'keys'),
     counters: {

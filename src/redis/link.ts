@@ -22,7 +22,8 @@ export class NodeLink {
   reading = parseInfo('');
   readAt = -Infinity;
   private readonly probes: Connection;
-  private readonly streams = new Set<Connection>();
+  private readonly borrowed = new Set<Connection>();
+  private readonly setup: Request[];
   private readonly proxyIndex?: number;
 
   constructor(
@@ -32,8 +33,8 @@ export class NodeLink {
     private readonly clock: Clock,
   ) {
     [this.proxyIndex, this.scrapes] = [member.proxyIndex, new Connection(endpoint, timeoutMs, this.usage)];
-    const setup: Request[] = this.isProxied ? [] : [['CLIENT', 'NO-TOUCH', 'ON']];
-    if (member.cluster) setup.push(['READONLY']);
+    this.setup = member.cluster ? [['READONLY']] : [];
+    const setup: Request[] = this.isProxied ? this.setup : [['CLIENT', 'NO-TOUCH', 'ON'], ...this.setup];
     this.probes = new Connection(endpoint, Math.max(PROBE_TIMEOUT_MS, timeoutMs), this.usage, setup);
   }
 
@@ -78,9 +79,7 @@ export class NodeLink {
     onData: (chunk: Buffer) => boolean,
     prepare?: (own: Connection, second: Connection) => Promise<boolean>,
   ): Promise<void> {
-    const connect = (): Connection => new Connection(this.scrapes.endpoint, milliseconds, this.usage);
-    const [connection, second] = [connect(), connect()];
-    this.streams.add(connection).add(second);
+    const [connection, second] = this.borrow(2, milliseconds, []) as [Connection, Connection];
     try {
       const session = await connection.open();
       if (prepare && !(await prepare(connection, second))) return;
@@ -89,14 +88,28 @@ export class NodeLink {
       });
       await within(milliseconds, feed, () => {});
     } finally {
-      for (const used of [connection, second]) {
-        used.close();
-        this.streams.delete(used);
-      }
+      this.release([connection, second]);
+    }
+  }
+
+  /** Further connections, which are made when they are first used. */
+  borrow(count: number, timeoutMs = PROBE_TIMEOUT_MS, setup = this.setup): Connection[] {
+    const made = Array.from(
+      { length: count },
+      () => new Connection(this.scrapes.endpoint, timeoutMs, this.usage, setup),
+    );
+    for (const connection of made) this.borrowed.add(connection);
+    return made;
+  }
+
+  release(connections: Connection[]): void {
+    for (const connection of connections) {
+      connection.close();
+      this.borrowed.delete(connection);
     }
   }
 
   close(): void {
-    for (const connection of [this.scrapes, this.probes, ...this.streams]) connection.close();
+    for (const connection of [this.scrapes, this.probes, ...this.borrowed]) connection.close();
   }
 }

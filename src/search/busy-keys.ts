@@ -2,7 +2,7 @@
 import { paceOf } from '../analysis/load/pace.js';
 import { largest } from '../model/compare.js';
 import { idOf, type KeyFacts, type Place } from '../model/subject.js';
-import type { BusyKey, BusyKeys, Wait } from '../model/traffic.js';
+import type { BusyKey, BusyKeys, NameLengths, Pace, Wait } from '../model/traffic.js';
 import type { Gate } from '../probes/gate.js';
 import { askUse, type Use } from '../probes/key-use.js';
 import { Scan } from '../probes/scan.js';
@@ -10,6 +10,8 @@ import { addTypes } from '../probes/sizes.js';
 import type { SearchedNode } from './searched-node.js';
 
 const SCAN_STEP_MS = 700;
+/** The keys that a long scan has found wait for a round this long, or until it has taken the node this much time. */
+const [SCAN_RUN_MS, SCAN_RUN_SECONDS] = [5000, 0.15];
 const LONGEST_NAME = 1024;
 const [ROUNDS_TO_GIVE_UP, MOST_ROUNDS_OF_BACKLOG] = [14, 10];
 const WAITS_KEPT = 40;
@@ -23,6 +25,12 @@ export interface Candidate extends KeyFacts {
   /** In how many rounds in a row it did not exist. */
   absences: number;
   isShared?: boolean;
+}
+
+export interface Leads {
+  /** They are watched from the start, wherever the scan would come to them. */
+  suspects: KeyFacts[];
+  nameLengths?: NameLengths;
 }
 
 /** A round is about a second of watching. */
@@ -44,15 +52,16 @@ export abstract class BusyKeySearch {
   private stepping?: Promise<void>;
   private hasBegun = false;
   private roundsOfBacklog = 0;
+  private lastRound: { at: number; cpuSeconds: number };
 
-  /** `suspects` are watched from the start, wherever the scan would come to them. */
   constructor(
     protected readonly node: Pick<SearchedNode, 'gate' | 'commands' | 'relatives'>,
     readonly use: Use,
-    private readonly suspects: KeyFacts[],
+    private readonly leads: Leads,
   ) {
     this.gate = node.gate;
-    this.scan = new Scan(node.gate, { use });
+    this.scan = new Scan(node.gate, { use }, leads.nameLengths);
+    this.lastRound = this.moment;
     this.startedAt = this.steppedAt = node.gate.clock.now();
   }
 
@@ -65,6 +74,14 @@ export abstract class BusyKeySearch {
     return this.pool.size === 0 ? 1 : ROUNDS_TO_GIVE_UP;
   }
 
+  /** Whether the keys that are too quick to be timed are being told apart in another way. */
+  get isRacing(): boolean {
+    return false;
+  }
+
+  /** Begins that, unless it has been done. */
+  race(): void {}
+
   /** Callers share a step. One that `isFollowing` scans no further. */
   step(isFollowing: boolean): Promise<void> {
     this.stepping ??= this.advance(isFollowing).finally(() => (this.stepping = undefined));
@@ -75,7 +92,12 @@ export abstract class BusyKeySearch {
   protected abstract admit(keys: Candidate[]): Promise<void>;
 
   /** Whether the scan should give way to a round. */
-  protected abstract get needsRound(): boolean;
+  protected get needsRound(): boolean {
+    const { moment, lastRound } = this;
+    const hasRun =
+      moment.at - lastRound.at > SCAN_RUN_MS || moment.cpuSeconds - lastRound.cpuSeconds > SCAN_RUN_SECONDS;
+    return this.pool.size > 0 && hasRun;
+  }
 
   /** Whether some keys have yet to be told from the busiest. */
   protected abstract get hasBacklog(): boolean;
@@ -86,11 +108,19 @@ export abstract class BusyKeySearch {
   /** The keys that count, each with the number that it stands for. */
   protected abstract weighted(): [Candidate, number][];
 
+  protected paceOf({ waits }: Candidate): Pace {
+    return paceOf(waits);
+  }
+
   protected note(candidate: Candidate, waits: Wait[] | undefined): void {
     candidate.absences = waits ? 0 : candidate.absences + 1;
     candidate.waits = [...candidate.waits, ...(waits ?? [])].slice(-WAITS_KEPT);
     if (candidate.absences >= MOST_ABSENCES || (!waits && candidate.waits.length === 0))
       this.pool.delete(idOf(candidate));
+  }
+
+  private get moment(): BusyKeySearch['lastRound'] {
+    return { at: this.gate.clock.now(), cpuSeconds: this.gate.link.usage.cpuSeconds };
   }
 
   private async advance(isFollowing: boolean): Promise<void> {
@@ -107,6 +137,7 @@ export abstract class BusyKeySearch {
     if (scan.refused) return void (this.isRefused = true);
     if (!isFollowing && !scan.done && !this.needsRound) return;
     if (!(await this.watch(isFollowing))) return void (this.isRefused = true);
+    this.lastRound = this.moment;
     const isWhole =
       scan.done && (this.roundsSinceScan > 0 || !this.hasBacklog || ++this.roundsOfBacklog > MOST_ROUNDS_OF_BACKLOG);
     this.rounds++;
@@ -118,7 +149,7 @@ export abstract class BusyKeySearch {
   private async begin(): Promise<boolean> {
     const anyKey: Place = { key: 'redis-skew-exporter', db: 0 };
     this.hasBegun = (await askUse(this.gate, this.use, [anyKey])) !== undefined;
-    if (this.hasBegun) await this.take(this.suspects);
+    if (this.hasBegun) await this.take(this.leads.suspects);
     return this.hasBegun;
   }
 
@@ -138,15 +169,10 @@ export abstract class BusyKeySearch {
     const untyped = weighted.flatMap(([candidate]) => ('type' in candidate ? [] : [candidate]));
     await addTypes(this.gate, untyped);
     this.node.relatives.addSome(untyped.map(({ key }) => key));
-    const busy = weighted.map(([{ key, db, bytes, type, isShared, waits }, weight]) => ({
-      key,
-      db,
-      bytes,
-      type,
-      isShared,
-      weight,
-      ...paceOf(waits),
-    }));
+    const busy = weighted.map(([candidate, weight]) => {
+      const { key, db, bytes, type, isShared } = candidate;
+      return { key, db, bytes, type, isShared, weight, ...this.paceOf(candidate) };
+    });
     return largest(busy, 'calls');
   }
 }

@@ -1,17 +1,16 @@
 // Finds the busiest keys under an LFU policy, by how quickly their counters rise. A counter stops at its top, and then
 // shows a use only after the step down that every counter takes once a minute.
 import { largest } from '../model/compare.js';
-import { idOf, type KeyFacts } from '../model/subject.js';
+import { idOf } from '../model/subject.js';
 import type { Poll, Wait } from '../model/traffic.js';
 import { askUse } from '../probes/key-use.js';
-import { BusyKeySearch, type Candidate } from './busy-keys.js';
+import { BusyKeySearch, type Candidate, type Leads } from './busy-keys.js';
 
 const [FIRST_COUNT, TOP_COUNT] = [5, 255];
 /** The default of `lfu-log-factor`, which the exporter may not be allowed to read. Rates are checked against INFO. */
 const LOG_FACTOR = 10;
 const WATCHED = 200;
 const [LOOKS_A_ROUND, LOOK_MS] = [4, 250];
-const SCAN_RUN_MS = 5000;
 /** Counters at the top need several minutes. */
 const [ROUNDS, ROUNDS_AT_TOP] = [30, 300];
 
@@ -41,18 +40,13 @@ function appended(waits: Wait[], [first, ...rest]: Wait[]): Wait[] {
 export class FrequencySearch extends BusyKeySearch {
   protected readonly hasBacklog = false;
   private readonly counts = new Map<Candidate, { count: number; at: number }>();
-  private watchedAt = this.startedAt;
 
-  constructor(node: BusyKeySearch['node'], suspects: KeyFacts[]) {
-    super(node, 'FREQ', suspects);
+  constructor(node: BusyKeySearch['node'], leads: Leads) {
+    super(node, 'FREQ', leads);
   }
 
   override get fewestRoundsToGiveUp(): number {
     return [...this.counts.values()].some(({ count }) => count >= TOP_COUNT - 1) ? ROUNDS_AT_TOP : ROUNDS;
-  }
-
-  protected get needsRound(): boolean {
-    return this.pool.size > 0 && this.gate.clock.now() - this.watchedAt > SCAN_RUN_MS;
   }
 
   protected async admit(keys: Candidate[]): Promise<void> {
@@ -81,7 +75,6 @@ export class FrequencySearch extends BusyKeySearch {
       }
       await gate.pause(LOOK_MS);
     }
-    this.watchedAt = gate.clock.now();
     return true;
   }
 

@@ -1,22 +1,27 @@
 // Finds the busiest keys by their idle times. Every key in use gets one look, and the quicker it is used the closer it is watched.
-import { roughRateOf, withoutPauses } from '../analysis/load/pace.js';
+import { mayBeInEveryBatch, roughRateOf, withoutPauses } from '../analysis/load/pace.js';
 import { LARGE_REPLY_BYTES } from '../analysis/tuning.js';
 import { takesKeys } from '../model/commands.js';
 import { largest, sumOf } from '../model/compare.js';
-import { idOf, type KeyFacts } from '../model/subject.js';
+import { idOf } from '../model/subject.js';
+import type { Pace } from '../model/traffic.js';
 import { sharingIdleTimes } from '../probes/key-use.js';
 import { Ticks } from '../probes/ticks.js';
-import { BusyKeySearch, type Candidate } from './busy-keys.js';
+import { BusyKeySearch, type Candidate, type Leads } from './busy-keys.js';
+import { Race } from './race.js';
 
 /** How many keys are in every look, how many more are kept, and how many may wait for their first look. */
 const [WATCHED_ALWAYS, WATCHED_SELDOM, MOST_WAITING] = [32, 256, 4000];
 /** These stand for the keys in use that are not kept. */
 const SAMPLED = 128;
+const MOST_KEPT = WATCHED_ALWAYS + WATCHED_SELDOM + SAMPLED;
+/** More cannot all be looked at within a tick. */
+const MOST_IN_POOL = 20_000;
 /** What a shared integer takes at most, beside its name. */
 const SHARED_BYTES = 80;
 const MOST_SHARED_WATCHED = 8;
-/** During a long scan, the keys that it has found wait this long for a round. A busy one then gets a run of them. */
-const [SCAN_RUN_MS, RUN_OF_ROUNDS] = [5000, 8];
+/** During a long scan, a busy key gets so many rounds in a row. */
+const RUN_OF_ROUNDS = 8;
 /** A key's one look waits for the calls of so much ordinary traffic. */
 const LEAST_TRAFFIC_SECONDS = 0.05;
 
@@ -34,22 +39,34 @@ export class IdleSearch extends BusyKeySearch {
   private kept: Candidate[] = [];
   private inUse = 0;
   private shared = 0;
-  private watchedAt = this.startedAt;
+  private tiebreak?: Race<Candidate>;
 
-  constructor(node: BusyKeySearch['node'], suspects: KeyFacts[]) {
-    super(node, 'IDLETIME', suspects);
+  constructor(node: BusyKeySearch['node'], leads: Leads) {
+    super(node, 'IDLETIME', leads);
   }
 
-  protected get needsRound(): boolean {
-    const hasWaited = this.pool.size > 0 && this.gate.clock.now() - this.watchedAt > SCAN_RUN_MS;
+  override get isRacing(): boolean {
+    return this.tiebreak?.isOver === false;
+  }
+
+  override race(): void {
+    const isTied = (one: Candidate): boolean =>
+      mayBeInEveryBatch(one.waits) && !one.isShared && one.db === this.gate.mainDb;
+    this.tiebreak ??= new Race(this.gate, this.ranked().filter(isTied));
+  }
+
+  protected override get needsRound(): boolean {
     const isPromising = (one: Candidate): boolean =>
       one.waits.length < RUN_OF_ROUNDS && one.waits.every(({ before }) => (before?.seconds ?? 0) < 0.012);
-    return hasWaited || this.pool.size > MOST_WAITING || this.kept.slice(0, WATCHED_ALWAYS).some(isPromising);
+    const waiting = [...this.pool.values()].filter(({ waits }) => waits.length === 0).length;
+    // Where hundreds are that quick, waiting for each would hold the scan up for ever.
+    const hasLead = this.pool.size - waiting <= MOST_KEPT && this.kept.slice(0, WATCHED_ALWAYS).some(isPromising);
+    return super.needsRound || waiting > MOST_WAITING || this.pool.size > MOST_IN_POOL || hasLead;
   }
 
   protected get hasBacklog(): boolean {
     const all = [...this.pool.values()];
-    return all.length > WATCHED_ALWAYS + WATCHED_SELDOM + SAMPLED || all.some(({ waits }) => waits.length === 0);
+    return all.length > MOST_KEPT || all.some(({ waits }) => waits.length === 0);
   }
 
   protected async admit(keys: Candidate[]): Promise<void> {
@@ -69,6 +86,10 @@ export class IdleSearch extends BusyKeySearch {
   }
 
   protected async watch(isFollowing: boolean): Promise<boolean> {
+    if (this.tiebreak && this.isRacing) {
+      await this.tiebreak.round();
+      if (this.isRacing) return true;
+    }
     const ranked = this.ranked();
     const always = ranked.slice(0, WATCHED_ALWAYS);
     const seldom = new Set([...ranked.slice(WATCHED_ALWAYS, WATCHED_ALWAYS + WATCHED_SELDOM), ...this.sample]);
@@ -79,7 +100,6 @@ export class IdleSearch extends BusyKeySearch {
       LEAST_TRAFFIC_SECONDS *
       sumOf(this.node.commands.rates ?? [], ([name, { calls }]) => (takesKeys(name) ? calls : 0));
     const waits = await this.ticks.watch({ always, seldom: [...seldom], once: isFollowing ? [] : once, leastCalls });
-    this.watchedAt = this.gate.clock.now();
     if (!waits) return false;
     // A save that began meanwhile has made every key look cold.
     if ((await this.gate.read()).reading.isForked) return true;
@@ -106,15 +126,33 @@ export class IdleSearch extends BusyKeySearch {
     ]);
   }
 
-  /** Keys that may be as busy as any come first, and take turns. Then those that were measured, and last the new ones. */
+  /** Where the race has a winner, the rest of the load is known not to lie on any one key. */
+  protected override paceOf(candidate: Candidate): Pace {
+    const [pace, winners] = [super.paceOf(candidate), this.tiebreak?.winners];
+    if (!winners?.size) return pace;
+    const allCalls = sumOf(this.node.commands.rates?.values() ?? [], 'calls');
+    const won = mayBeInEveryBatch(candidate.waits) ? winners.get(candidate) : undefined;
+    const { calls, error } = won ? { calls: won.share * allCalls, error: won.error * allCalls } : pace;
+    return { ...pace, calls, error, mostCalls: calls, mostShare: 0 };
+  }
+
+  /** After a race's winners, keys that may be as busy as any come first, and take turns. Then those that were measured, and last the new ones. */
   private ranked(): Candidate[] {
+    const hasWon = (one: Candidate): boolean => this.tiebreak?.winners.has(one) ?? false;
+    const inPool = [...this.pool.values()];
     const all = largest(
-      [...this.pool.values()].filter((one) => !this.dropped.has(one)).map((one) => ({ one, weight: weightOf(one) })),
+      inPool.filter((one) => !this.dropped.has(one) && !hasWon(one)).map((one) => ({ one, weight: weightOf(one) })),
       'weight',
     ).map(({ one }) => one);
     const [unseen, seen] = [all.filter(({ waits }) => waits.length === 0), all.filter(({ waits }) => waits.length > 0)];
     const untried = new Set(seen.filter((one) => isNeverUnused(one) && closeLooks(one) === 0));
     const measured = seen.filter((one) => !untried.has(one));
-    return [...measured.slice(0, WATCHED_ALWAYS / 2), ...untried, ...measured.slice(WATCHED_ALWAYS / 2), ...unseen];
+    return [
+      ...inPool.filter(hasWon),
+      ...measured.slice(0, WATCHED_ALWAYS / 2),
+      ...untried,
+      ...measured.slice(WATCHED_ALWAYS / 2),
+      ...unseen,
+    ];
   }
 }

@@ -80,7 +80,8 @@ export class LoadSearch extends Search {
     const hasKeys = [...(node.commands.rates?.keys() ?? [])].some(takesKeys);
     if (best.namedShare < ENOUGH_NAMED && !best.isKeyless && !hasSampled && hasKeys) {
       const explain = (traffic: Traffic, onPeer?: PeerTraffic): LoadDiagnosis => this.explain(traffic, onPeer);
-      const timed = await this.attempts.run('idle times', () => this.timing.step(this.scene, this.peer, explain));
+      const question = { node, peer: this.peer, evidence: this.evidence, explain, mayRace: !hasSeenAll };
+      const timed = await this.attempts.run('idle times', () => this.timing.step(question));
       if (timed?.isRunning) return this.show(best, 'searching', timed.progress);
       const { diagnosis } = timed ?? {};
       hasSeenAll ||= diagnosis !== undefined && diagnosis.unseenShare <= 1 - ENOUGH_NAMED;

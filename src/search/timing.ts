@@ -1,16 +1,17 @@
 // Lets the search for busy keys run until its answer can be trusted, and then keeps that answer current.
 import type { PeerTraffic } from '../analysis/load/comparison.js';
 import type { LoadDiagnosis } from '../analysis/load/explain.js';
+import { likelyNameLengths } from '../analysis/load/name-lengths.js';
+import { isWorthRacing } from '../analysis/load/shares.js';
 import { ENOUGH_NAMED, TWIN_MARGIN } from '../analysis/tuning.js';
 import { sumOf } from '../model/compare.js';
+import type { Evidence } from '../model/evidence.js';
 import { hashTagOf } from '../model/keys/hash-tag.js';
 import type { Key } from '../model/keys/name.js';
-import type { Skew } from '../model/report.js';
 import type { Context } from '../model/settings.js';
 import { groupOf, keyOf, tagOf } from '../model/subject.js';
 import type { Traffic } from '../model/traffic.js';
 import type { BusyKeySearch } from './busy-keys.js';
-import type { Scene } from './search.js';
 import type { SearchedNode } from './searched-node.js';
 
 /** Rounds before one key is named, before several are, and before a tie or half an answer is taken as it is. */
@@ -33,6 +34,17 @@ export interface Timed {
 }
 
 type Explain = (traffic: Traffic, onPeer?: PeerTraffic) => LoadDiagnosis;
+
+const mayStopEarly = ({ reading }: SearchedNode): boolean => (reading.keys ?? 0) > KEYS_SCANNED_ANYWAY;
+
+interface Question {
+  node: SearchedNode;
+  peer?: SearchedNode;
+  evidence: Evidence;
+  explain: Explain;
+  /** False where the server has ranked its keys itself. */
+  mayRace: boolean;
+}
 
 function callsOfCulprit({ causes }: LoadDiagnosis, { traffic }: BusyKeySearch): number {
   const top = causes[0] ?? {};
@@ -57,9 +69,9 @@ export class Timing {
 
   constructor(private readonly context: Context) {}
 
-  async step({ node, skew }: Scene, peer: SearchedNode | undefined, explain: Explain): Promise<Timed> {
-    const { clock } = this.context;
-    const own = await this.advance(node, peer, skew);
+  async step({ node, peer, evidence, explain, mayRace }: Question): Promise<Timed> {
+    const [{ clock }, { skew }] = [this.context, evidence];
+    const own = await this.advance(node, peer, evidence);
     const { ended, onPeer } = this;
     if (own.isRefused || clock.now() - (own.waitingSince ?? Infinity) > WAIT_FOR_CHILD_MS)
       return { isRunning: false, progress: 1 };
@@ -69,7 +81,9 @@ export class Timing {
     this.needsPeer ||= own.rounds > 2 && Boolean(diagnosis?.isInDoubt || diagnosis?.hasTie);
     const waitsForPeer =
       this.needsPeer && Boolean(peer) && !theirs && !onPeer?.isRefused && onPeer?.waitingSince === undefined;
-    if (!diagnosis || !(ended || this.isSure(diagnosis, node, waitsForPeer)))
+    const isOpen = diagnosis && (diagnosis.hasTie || diagnosis.namedShare < ENOUGH_NAMED);
+    if (mayRace && isOpen && !ended && own.roundsSinceScan >= ROUNDS_FOR_ONE && isWorthRacing(evidence)) own.race();
+    if (!diagnosis || !(ended || (!own.isRacing && this.isSure(diagnosis, node, waitsForPeer))))
       return {
         isRunning: true,
         progress: 0.5 * own.progress + 0.49 * Math.min(1, own.roundsSinceScan / ROUNDS_FOR_TIE),
@@ -93,11 +107,13 @@ export class Timing {
   private async advance(
     node: SearchedNode,
     peer: SearchedNode | undefined,
-    { value, excess }: Skew,
+    evidence: Evidence,
   ): Promise<BusyKeySearch> {
-    const { clock, settings } = this.context;
+    const [{ clock, settings }, { value, excess }] = [this.context, evidence.skew];
     const isOutdated = this.isOutdated(excess);
-    const own = node.traffic.busyKeys(isOutdated ? this.own : undefined);
+    const own = node.traffic.busyKeys(isOutdated ? this.own : undefined, () =>
+      mayStopEarly(node) ? likelyNameLengths(evidence) : undefined,
+    );
     if (own !== this.own) [this.own, this.ended] = [own, undefined];
     // Whatever is found would be in doubt, so the two may as well run side by side.
     this.needsPeer ||= TWIN_MARGIN * (value - excess) > excess / 2;
@@ -120,7 +136,7 @@ export class Timing {
   ): boolean {
     const { rounds = 0, roundsSinceScan = 0, fewestRoundsToGiveUp = 0 } = this.own ?? {};
     const needed = causes.length === 1 && !causes.some(groupOf) ? ROUNDS_FOR_ONE : ROUNDS_FOR_SEVERAL;
-    const counted = (node.reading.keys ?? 0) > KEYS_SCANNED_ANYWAY ? rounds : roundsSinceScan;
+    const counted = mayStopEarly(node) ? rounds : roundsSinceScan;
     if (namedShare >= ENOUGH_NAMED && !hasTie && !isInDoubt && counted >= needed) return true;
     return (
       !waitsForPeer &&

@@ -1,7 +1,7 @@
 import type { NodeState } from '../model/reading.js';
 import type { Settings } from '../model/settings.js';
 import { byDatabase, idOf, type KeyFacts, namesOf, type Place } from '../model/subject.js';
-import type { BusyKey, RankedKey, Traffic } from '../model/traffic.js';
+import type { BusyKey, NameLengths, RankedKey, Traffic } from '../model/traffic.js';
 import { loggedKeys } from '../probes/commands.js';
 import type { Gate } from '../probes/gate.js';
 import { type CountedKey, readHotKeys } from '../probes/hotkeys.js';
@@ -107,7 +107,7 @@ export class TrafficSources {
   }
 
   /** The search of this episode. The keys that the last one found, and the node's large keys, are watched first. */
-  busyKeys(outdated?: BusyKeySearch): BusyKeySearch {
+  busyKeys(outdated?: BusyKeySearch, nameLengths?: () => NameLengths | undefined): BusyKeySearch {
     const { node, busyKeySearch: last } = this;
     const now = node.gate.clock.now();
     const isOver =
@@ -117,7 +117,8 @@ export class TrafficSources {
       ...(last?.traffic?.busy.slice(0, SUSPECTS) ?? []),
       ...node.ledger.keys.filter(({ bytes }) => bytes >= LARGE_BYTES),
     ];
-    return (this.busyKeySearch = new (useOn(node.gate) === 'FREQ' ? FrequencySearch : IdleSearch)(node, suspects));
+    const Search = useOn(node.gate) === 'FREQ' ? FrequencySearch : IdleSearch;
+    return (this.busyKeySearch = new Search(node, { suspects, nameLengths: nameLengths?.() }));
   }
 
   private async probe(source: Source, at: number): Promise<Answer> {

@@ -190,6 +190,15 @@ describe('load', () => {
     expect(cpu(ranking('hash', 0.4), { hgetall: [400, 0.41] }, slow)).toEqual(['expensive_command hgetall k']);
   });
 
+  test('the head of ordinary traffic is no group where a ranking leaves most of the load unseen', () => {
+    const ranked = (key, share) => ({ key, seconds: 0.1 * share, bytes: 5e7 * share });
+    const head = Array.from({ length: 31 }, (_, n) => ranked(`user:${n}`, 0.1 / (n + 1.5)));
+    const node = worker({ cpuSeconds: 1, bytesIn: 2.5e7, bytesOut: 2.5e7 }, { get: [1e6, 0.1] });
+    const evidence = loadEvidence('cpu', node, worker({ cpuSeconds: 0.01 }, { get: [500, 0.0001] }));
+    const { causes } = explainLoad(evidence, 'cpu', { ranking: [ranked('user:7773', 0.2), ...head] });
+    expect(named(causes)).toEqual(['unexplained', 'hot_key user:7773']);
+  });
+
   test('one stalled call does not single out a key among many that are read alike', () => {
     const ranking = Array.from({ length: 20 }, (_, n) => ({
       key: `cart:${n}`,

@@ -11,6 +11,7 @@ export class FakeClock {
     signal?.throwIfAborted();
     this.time += milliseconds;
   };
+  nap = () => this.sleep(0.06);
 }
 
 const toReply = (reply) =>

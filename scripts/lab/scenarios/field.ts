@@ -54,7 +54,7 @@ export const FIELD_SCENARIOS = {
     const archives = SHARDS.map((shard) => cluster.keyOn(shard, 'archive:'));
     for (const archive of archives) await plantKey(cluster, archive, 'list', 10e6);
     const [server, feed] = [cluster.primary(0), cluster.keyOn(0, 'feed:')];
-    await plantKey(cluster, feed, 'list', 100_000, 20);
+    await plantKey(cluster, feed, 'list', 150_000, 6);
     const ranges = (key = '', last: number): Flow => ({
       server,
       perSecond: 100,

@@ -111,11 +111,11 @@ export const LOAD_SCENARIOS = {
   'expensive-command-on-many-keys': withKeys(async (cluster) => {
     const keys: string[] = [];
     for (let n = 0; n < 20; n++) {
-      keys.push(await plantCart(cluster, `cart${n}:`, 1500));
+      keys.push(await plantCart(cluster, `cart${n}:`, 5000));
       // The peers hold as many, unread, so that memory is even.
-      for (const shard of [1, 2]) await plantCart(cluster, `cart${n}:`, 1500, shard);
+      for (const shard of [1, 2]) await plantCart(cluster, `cart${n}:`, 5000, shard);
     }
-    const reads = driveInStep([readingWhole(cluster, keys, 300)]);
+    const reads = driveInStep([readingWhole(cluster, keys, 100)]);
     return {
       expected: [cpu('expensive_command', 'hgetall')],
       alsoTrue: [bandwidth('expensive_command', 'hgetall'), WAITING_REPLIES],

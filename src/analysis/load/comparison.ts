@@ -72,10 +72,13 @@ export class LoadComparison {
 
   readonly costOf = (work: Work): number => this.model.costOf(work, this.resource);
 
+  readonly isCommon = (pattern: Key): boolean => {
+    const { sampledKeys } = this.evidence.node;
+    return sampledKeys.filter((key) => fitsPattern(key, pattern)).length > sampledKeys.length * COMMON_FAMILY;
+  };
+
   standoutsAmong(loads: Load[]): Standouts {
-    const { node, skew } = this.evidence;
-    const isCommon = (pattern: Key): boolean =>
-      node.sampledKeys.filter((key) => fitsPattern(key, pattern)).length > node.sampledKeys.length * COMMON_FAMILY;
+    const [{ node, skew }, { isCommon }] = [this.evidence, this];
     return standoutsOf(holdingsOf(loads, this.costOf), this.peerHoldings, {
       excess: skew.excess,
       perKey: 0,

@@ -6,6 +6,7 @@ import type { HotKey } from '../../model/report.js';
 import type { Cause } from '../../model/subject.js';
 import type { Traffic } from '../../model/traffic.js';
 import { explainedShare, loadCauses } from '../causes/explain.js';
+import type { Claim } from '../causes/rule.js';
 import { loadOfExtraSlots } from '../causes/uneven-slots.js';
 import { ENOUGH_NAMED, SHARE_BESIDE_SLOTS } from '../tuning.js';
 import { LoadComparison, type PeerTraffic } from './comparison.js';
@@ -56,7 +57,12 @@ export function explainLoad(
   const ofKeys = excess - ofSlots - figures.connecting - sumOf(costlyCommands, 'amount');
   const { loads, claims, hasTie, unseen } = standoutsWithin(ofKeys, comparison, traffic);
   const least = ofSlots >= excess * ENOUGH_NAMED ? excess * SHARE_BESIDE_SLOTS : 0;
-  const standouts = claims.filter(({ amount }) => amount > Math.max(least, comparison.peerMayHide));
+  // Where most of the load was not seen, the busiest keys of a common family are only the head of ordinary traffic.
+  const isHeadOfMore = (claim: Claim): boolean =>
+    claim.subject?.kind === 'group' && claim.amount < unseen && comparison.isCommon(claim.subject.pattern);
+  const standouts = claims.filter(
+    (claim) => claim.amount > Math.max(least, comparison.peerMayHide) && !isHeadOfMore(claim),
+  );
   const hugeValues = new Set(loads.flatMap(({ key, isHugeValue }) => (isHugeValue ? (key ?? []) : [])));
   const causes = loadCauses({ ...figures, standouts, hugeValues, costlyCommands }, excess);
   const keyed = [...loads, ...comparison.costlyLoads].flatMap(({ key, command, ...work }) =>

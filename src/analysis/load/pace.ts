@@ -5,6 +5,7 @@ import {
   ALIKE,
   FEWEST_CLOSE_WAITS,
   LOOK_COMES_FIRST,
+  PASSED_OVER_CALLS,
   PAUSE_SECONDS,
   PAUSE_TIMES,
   SHORTEST_STEP_SECONDS,
@@ -36,6 +37,10 @@ export function withoutPauses(waits: Wait[]): Wait[] {
   const latest = waits.slice(-3);
   return latest.every(isPause) ? latest : waits.filter((wait) => !isPause(wait));
 }
+
+/** As far as the looks show, the key may be in every batch of the node's clients. */
+export const mayBeInEveryBatch = (waits: Wait[]): boolean =>
+  withoutPauses(waits).every(({ before }) => callsBy(before) < PASSED_OVER_CALLS);
 
 /** The mean wait, taking each use to have come midway between two looks. */
 export function roughRateOf(waits: Wait[]): Rate {
