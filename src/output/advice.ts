@@ -18,23 +18,25 @@ export const ADVICE: Record<CauseName, Advice> = {
     remedy: 'Split it, since more shards will not help.',
     forNow:
       'Use larger nodes, sized for the fullest shard, and send the key fewer requests. More shards do not split a key.',
-    forGood: 'Split it into many keys, and delete the old one with UNLINK.',
+    forGood:
+      'Split it into many keys. Delete the old one with UNLINK only once all its data, a stream’s pending entries too, is safe elsewhere.',
   },
   hash_tag: {
     title: 'hash tag',
     remedyName: 'inspect',
-    remedy: 'Drop the braces or vary what is inside them, since one tag always lives on one shard.',
+    remedy: 'One tag always lives on one shard. Before you change it, check whether a script or library needs it.',
     forNow: 'Use larger nodes. More shards do not split a tag.',
     forGood:
-      'Drop the braces or vary what is inside them. First check which scripts and multi-key commands need the tag.',
+      'If no script, transaction or library needs the tag, vary what is inside the braces. Queue libraries such as BullMQ fail without it.',
   },
   hot_key: {
     title: 'hot key',
     remedyName: 'inspect',
-    remedy: 'Cache it in the client, read it from replicas, or copy it under several names.',
+    remedy: 'Send it fewer requests. Cache it only if it is no lock or counter, and may be a little stale.',
     forNow:
-      'Give the node more bandwidth. More shards, added off-peak, help only if the hot keys lie in different slots.',
-    forGood: 'Cache it in the client or proxy, read it from replicas, or copy it under several names.',
+      'Send it fewer requests, or use a larger node. More shards, added off-peak, help only if the hot keys lie in different slots.',
+    forGood:
+      'If it is only read and may be a little stale, cache it in the client or proxy. Never copy or cache a lock, counter or rate limiter.',
   },
   key_group: {
     title: 'group of keys',
@@ -48,8 +50,9 @@ export const ADVICE: Record<CauseName, Advice> = {
     title: 'expensive command',
     remedyName: 'smaller_requests',
     remedy: 'Make the requests smaller or rarer, such as HSCAN in place of HGETALL.',
-    forNow: 'Make the requests smaller or rarer, such as with a lower SCAN count.',
-    forGood: 'Find the caller in the slow log, then replace the command (HSCAN for HGETALL) or disable it.',
+    forNow: 'Make the requests smaller or rarer.',
+    forGood:
+      'Replace the command in the caller, such as HGETALL by HSCAN. Disable it only once no application needs it.',
   },
   connections: {
     title: 'new connections',

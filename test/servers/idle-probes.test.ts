@@ -38,8 +38,8 @@ test.for([true, false])(
     const { target, names } = await planted(undefined);
     if (!hasScripts) await withoutScripts(target);
     const seen = (await scanned(await gateTo(target), [3, 3])).map(({ key }) => key);
-    expect(seen.slice(0, 90).toSorted()).toEqual(names.slice(10, 100));
-    expect(seen.toSorted()).toEqual(names.toSorted());
+    expect(new Set(seen.slice(0, 90))).toEqual(new Set(names.slice(10, 100)));
+    expect([seen.length, new Set(seen)]).toEqual([names.length, new Set(names)]);
   },
 );
 

@@ -170,6 +170,23 @@ describe('load', () => {
     expect(named(explainLoad(evidence, 'bandwidth', { sightings: [] }).causes)).toEqual(['expensive_command command']);
   });
 
+  test('a slow command without keys is not given the bytes that extra reads could have sent', () => {
+    const causesOf = (commands) => {
+      const node = worker({ cpuSeconds: 0.3, bytesOut: 5e6 }, { keys: [150, 0.2], ...commands });
+      const evidence = loadEvidence(
+        'bandwidth',
+        node,
+        worker({ cpuSeconds: 0.01, bytesOut: 1e5 }, { get: [400, 4e-4] }),
+      );
+      return named(explainLoad(evidence, 'bandwidth', { sightings: [] }).causes);
+    };
+    expect([{ get: [700, 8e-4] }, { get: [400, 4e-4] }, { zrange: [100, 0.02] }].map(causesOf)).toEqual([
+      ['unexplained'],
+      ['expensive_command keys'],
+      ['expensive_command zrange'],
+    ]);
+  });
+
   test('what a script runs belongs to the script', () => {
     const limiter = { evalsha: [20_000, 0.1], time: [20_000, 0.002], incr: [20_000, 0.01] };
     const sightings = [seen('evalsha', 'limit'), seen('time'), seen('incr', 'limit')];

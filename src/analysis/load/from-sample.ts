@@ -77,12 +77,27 @@ function keysThatFitAlike(entries: (Entry & Load)[]): Set<Entry> {
   return new Set(unsure.flat());
 }
 
+/** KEYS may take long and send nothing. So such a command can have only the bytes that extra reads of keys could not. */
+function roomBesideKeys(entries: Entry[], model: Model): number {
+  const reads = new Set(
+    entries.flatMap(({ counted }) => (takesKeys(counted) && mayReplyMuch(counted) ? [counted] : [])),
+  );
+  const ofKeys = sumOf(reads, (command) => {
+    const own = entries.filter(({ counted }) => counted === command);
+    return Math.min(sumOf(own, 'valueBytes') || Infinity, model.extra(command).seconds * CACHED_BYTES_PER_SECOND);
+  });
+  return Math.max(0, model.own.bytesOut - ofKeys);
+}
+
 export function fromSightings(sightings: Sighting[], { commands, bytesIn, bytesOut }: Totals, model: Model): Load[] {
   // The feed does not show replies. Those that carry a whole value are served first from the node's real output, and
   // what is left goes to the others, as far as their keys' sizes and their time allow.
-  const replies = scaleUp(sightings, commands).map((entry) => {
+  const scaled = scaleUp(sightings, commands);
+  const room = roomBesideKeys(scaled, model);
+  const replies = scaled.map((entry) => {
     const isWhole = readsWholeValue(entry.command) && entry.valueBytes > 0;
-    return { entry, sure: isWhole ? entry.valueBytes : 0, possible: isWhole ? 0 : mostReplied(entry) };
+    const most = takesKeys(entry.command) || hasCachedReply(entry.command) || room >= bytesOut / 2 ? Infinity : room;
+    return { entry, sure: isWhole ? entry.valueBytes : 0, possible: isWhole ? 0 : Math.min(most, mostReplied(entry)) };
   });
   const fit = (available: number, wanted: number): number => Math.max(0, Math.min(1, available / (wanted || 1)));
   const allSure = sumOf(replies, 'sure');
