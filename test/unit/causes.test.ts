@@ -187,6 +187,22 @@ describe('load', () => {
     ]);
   });
 
+  test.for([
+    ['timed too high on both nodes', { mostShare: 0 }],
+    ['the only key with room for the rest', { mostShare: 0.1 }],
+  ])('a twin that is %s is not blamed beside a hot key that is timed too low', ([, more]) => {
+    const busy = (name, bytes, calls) => {
+      const pace = { calls, error: calls / 8, mostCalls: calls * 1.25, mostShare: 0, carries: new Map() };
+      return { key: name, db: 0, type: 'string', bytes, weight: 1, ...pace };
+    };
+    const peer = worker({ cpuSeconds: 0.01, bytesIn: 4000, bytesOut: 2e6 }, { get: [100, 2e-4] });
+    const node = worker({ cpuSeconds: 0.5, bytesIn: 2e6, bytesOut: 3e6 }, { get: [45_100, 0.02] });
+    const own = { busy: [busy('cart', 80, 5000), { ...busy('feed:1', 20_000, 200), ...more }], isWhole: true };
+    const onPeer = { peer, traffic: { busy: [busy('feed:2', 20_000, 200)], isWhole: true } };
+    const { causes } = explainLoad(loadEvidence('bandwidth', node, peer), 'bandwidth', own, onPeer);
+    expect(named(causes)).toEqual(['unexplained', 'hot_key cart']);
+  });
+
   test('what a script runs belongs to the script', () => {
     const limiter = { evalsha: [20_000, 0.1], time: [20_000, 0.002], incr: [20_000, 0.01] };
     const sightings = [seen('evalsha', 'limit'), seen('time'), seen('incr', 'limit')];

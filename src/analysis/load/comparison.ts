@@ -21,9 +21,10 @@ export interface PeerTraffic {
   traffic: Traffic;
 }
 
-function loadsOf(traffic: Traffic, node: Totals, model: Model): Load[] {
+function loadsOf(traffic: Traffic, node: Totals, model: Model, ofSkewed = traffic): Load[] {
   if ('ranking' in traffic) return fromRanking(traffic.ranking, node, model);
-  return 'busy' in traffic ? fromBusyKeys(traffic, node, model) : fromSightings(traffic.sightings, node, model);
+  if ('sightings' in traffic) return fromSightings(traffic.sightings, node, model);
+  return fromBusyKeys(traffic, node, model, 'busy' in ofSkewed ? ofSkewed : traffic);
 }
 
 export class LoadComparison {
@@ -47,7 +48,7 @@ export class LoadComparison {
     const loads = loadsOf(traffic, model.own, model);
     this.cheapLoads = loads.filter(({ isExpensive }) => !isExpensive);
     this.costlyLoads = loads.filter(({ isExpensive }) => isExpensive);
-    this.peerLoads = onPeer ? loadsOf(onPeer.traffic, totalsOf([onPeer.peer]), model) : [];
+    this.peerLoads = onPeer ? loadsOf(onPeer.traffic, totalsOf([onPeer.peer]), model, traffic) : [];
     this.peerHoldings = holdingsOf(
       this.peerLoads.filter(({ isExpensive }) => !isExpensive),
       this.costOf,

@@ -70,25 +70,32 @@ function cheapLoadOf(busy: BusyKey, node: Totals, cheap: string[], model: Model)
   };
 }
 
-export function fromBusyKeys(keys: BusyKeys, node: Totals, model: Model): Load[] {
-  const withKeys = [...node.commands.keys()].filter(takesKeys);
-  const cheap = withKeys.filter((command) => !model.isExpensive(command));
-  const carried = fromSightings([], node, model).flatMap((load) => {
+function carriedLoadsOf(keys: BusyKeys, node: Totals, model: Model): Load[] {
+  return fromSightings([], node, model).flatMap((load) => {
     const { command = '' } = load;
     const carrier = load.isExpensive && takesKeys(command) && carrierOf(command, keys, node.commands.get(command));
     return carrier ? [{ ...load, key: carrier.key, db: carrier.db, error: 0.1 }] : [];
   });
-  const loads = keys.busy
-    .filter((busy) => !carried.some(({ key, db }) => key === busy.key && db === busy.db))
-    .map((busy) => cheapLoadOf(busy, node, cheap, model));
+}
+
+/**
+ * `keys` are those of `node`, and `ofSkewed` those of the skewed node. Timing errs alike on both, so a peer's rates get
+ * the skewed node's corrections: with its own, a twin that is timed too high would be cut down on the peer alone.
+ */
+export function fromBusyKeys(keys: BusyKeys, node: Totals, model: Model, ofSkewed = keys): Load[] {
+  const { own } = model;
+  const cheap = [...own.commands.keys()].filter((command) => takesKeys(command) && !model.isExpensive(command));
+  const cheapLoadsOf = ({ busy }: BusyKeys, carried: Load[]): Load[] =>
+    busy
+      .filter((one) => !carried.some(({ key, db }) => key === one.key && db === one.db))
+      .map((one) => cheapLoadOf(one, own, cheap, model));
+  const basis = cheapLoadsOf(ofSkewed, carriedLoadsOf(ofSkewed, own, model));
   const fit = (field: 'calls' | 'bytes', total: number): number =>
-    Math.min(1, total / (sumOf(loads, (load) => load[field] * (load.weight ?? 1)) || 1));
-  const callsFit = fit(
-    'calls',
-    sumOf(cheap, (command) => node.commands.get(command)?.calls ?? 0),
-  );
-  const bytesFit = fit('bytes', node.bytesIn + node.bytesOut);
-  const fitted = loads.map((load) => ({
+    Math.min(1, total / (sumOf(basis, (load) => load[field] * (load.weight ?? 1)) || 1));
+  const allCalls = sumOf(cheap, (command) => own.commands.get(command)?.calls ?? 0);
+  const [callsFit, bytesFit] = [fit('calls', allCalls), fit('bytes', own.bytesIn + own.bytesOut)];
+  const carried = carriedLoadsOf(keys, node, model);
+  const fitted = cheapLoadsOf(keys, carried).map((load) => ({
     ...load,
     calls: load.calls * callsFit,
     seconds: load.seconds * callsFit,

@@ -19,7 +19,7 @@ interface Remainder {
   costOf: (work: Work) => number;
 }
 
-/** The keys that have room for it. One that a peer has too is passed over where there is another. */
+/** The keys that have room for it. One that a peer has too is passed over. */
 function holdersOf(loads: Load[], { amount, compared, costOf }: Remainder): Load[] {
   const cancelled = new Set(compared.filter((one) => one.hasTwin && one.amount === 0).map(keyOf));
   const isUnmatched = ({ key }: Load): boolean => key === undefined || !cancelled.has(key);
@@ -30,7 +30,7 @@ function holdersOf(loads: Load[], { amount, compared, costOf }: Remainder): Load
   const quickest = largest(roomy, 'calls')[0]?.calls ?? 0;
   // A key with that many calls is in every burst, but a large collection needs only a few.
   const quick = roomy.filter((load) => load.calls >= quickest / 3 || load.bytes < (load.most?.bytes ?? 0) / 100);
-  return quick.length > 1 ? quick.filter(isUnmatched) : quick;
+  return quick.filter(isUnmatched);
 }
 
 /** Holders that are several must be of one tag or pattern, and then share it as a whole. */
