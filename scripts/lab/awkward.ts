@@ -54,9 +54,12 @@ export const KEYSPACES = {
   'large writes to a full cache': {
     async plant(cluster) {
       const [node, key, blob] = [cluster.primary(0), cluster.keyOn(0, 'upload:'), randomBytes(4 * MiB)];
-      await node.call('SET', key, blob);
-      // Room for the request and the old value beside it, and for no more.
-      await leaveFree(node, 'allkeys-lru', () => 7 * MiB);
+      // The server keeps a buffer as large as the value for its writer, and may not count it yet as a client's.
+      const writer = node.client.duplicate().on('error', () => {});
+      await writer.set(key, blob);
+      await node.call('CLIENT', 'KILL', 'ID', await writer.client('ID'));
+      // Room for the new value and for that buffer, which take 5 MiB each, and for little more.
+      await leaveFree(node, 'allkeys-lru', () => 12 * MiB);
       return drive(node, 1, () => ['SET', key, blob]);
     },
   },
