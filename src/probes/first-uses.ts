@@ -5,7 +5,7 @@ import type { Gap, Gaps } from '../model/traffic.js';
 import type { Connection } from '../redis/connection.js';
 import { asList, asText, type Reply, type Request } from '../redis/reply.js';
 import { asArgument, inOneRead } from './ask.js';
-import type { Gate, Send } from './gate.js';
+import { COMMANDS_OF_GATE, type Gate, type Send } from './gate.js';
 import { TICK_MS, TickTimer } from './tick-timer.js';
 
 /** Gives the count of commands and the clock, and once that is no longer ARGV[1], a digit for each key: 1 if it was used. */
@@ -17,9 +17,6 @@ if clock ~= ARGV[1] then
 end
 return {commands, clock, table.concat(used)}`;
 const [COMMANDS_A_LOOK, SECONDS_A_LOOK, SECONDS_A_KEY, FRAME_BYTES] = [3, 30e-6, 1e-6, 10];
-
-/** It reads the CPU clock before and after each call. */
-const COMMANDS_OF_GATE = 2;
 
 export const MOST_CLOSELY = 40;
 /**
@@ -81,7 +78,7 @@ export class FirstUses {
   /** Looks at each key once, as soon after the tick as it can. */
   sweep<T extends Place>(keys: T[]): Promise<Map<T, Gap> | undefined> {
     return this.atNextTurn(async (send, clock) => {
-      const [parts, first] = [inOneRead(keys, FRAME_BYTES), await this.awaitTick(send, clock)];
+      const [parts, first] = [inOneRead(keys, FRAME_BYTES), await this.firstLook(send, clock)];
       const looks: Look[] = first ? [first] : [];
       for (const part of first ? parts : []) {
         const look = await this.look(send, clock, part);
@@ -102,9 +99,9 @@ export class FirstUses {
     const hasRoom = gate.headroom.spareBytes >= CONNECTIONS * CONNECTION_BYTES;
     if (!hasRoom || gate.reading.freeConnections < 10 * CONNECTIONS) return undefined;
     return this.atNextTurn(async (send, clock) => {
-      const hasCome = await this.awaitTick(send, clock, timer.expectedAt - LEAD_MS);
+      const hasCome = await this.firstLook(send, clock, timer.expectedAt - LEAD_MS);
       const looks = hasCome ? [] : inOrder(await this.volley(clock, keys));
-      if (!hasCome && looks.length === 0) await this.awaitTick(send, clock);
+      if (!hasCome && looks.length === 0) await this.firstLook(send, clock);
       return new Map(looks.length > 0 ? keys.map((key, index) => [key, gapOf(looks, index)]) : []);
     });
   }
@@ -115,14 +112,12 @@ export class FirstUses {
   }
 
   private request(clock: string, keys: Place[]): Request {
-    const command = this.gate.permissions.permitted.script_read_only ? 'EVAL_RO' : 'EVAL';
-    return [command, SCRIPT, 0, clock, ...keys.map(({ key }) => asArgument(key))];
+    return [this.gate.permissions.evalCommand ?? '', SCRIPT, 0, clock, ...keys.map(({ key }) => asArgument(key))];
   }
 
   private async atNextTurn<R>(work: (send: Send, clock: string) => Promise<R>): Promise<R | undefined> {
     const { gate } = this;
-    const { script, script_read_only: readOnly } = gate.permissions.permitted;
-    if (gate.mainDb !== 0 || !(script || readOnly)) return undefined;
+    if (gate.mainDb !== 0 || !gate.permissions.evalCommand) return undefined;
     return this.timer.atNextTurn('first_uses', async (send) => {
       const clock = (await this.look(send, '', []))?.clock;
       return clock === undefined ? undefined : work(send, clock);
@@ -143,17 +138,14 @@ export class FirstUses {
   }
 
   /** Gives the first look after the tick, unless `until` comes before it. */
-  private async awaitTick(send: Send, clock: string, until = Infinity): Promise<Look | undefined> {
-    const { gate, timer } = this;
-    const endsAt = gate.clock.now() + 2 * TICK_MS;
-    for (let at = gate.clock.now(); at < Math.min(until, endsAt); at = gate.clock.now()) {
-      await gate.pause(Math.min(SLOW_MS, until - at));
+  private async firstLook(send: Send, clock: string, until = Infinity): Promise<Look | undefined> {
+    const [{ gate, timer }, at] = [this, this.gate.clock.now()];
+    const tick = await timer.awaitTick({ at, clock }, Math.min(until, at + 2 * TICK_MS), async () => {
+      await gate.pause(Math.max(0, Math.min(SLOW_MS, until - gate.clock.now())));
       const look = await this.look(send, clock, []);
-      if (look?.clock === clock) continue;
-      timer.note(at);
-      return look;
-    }
-    return undefined;
+      return look && { ...look, at: gate.clock.now() };
+    });
+    return tick?.first;
   }
 
   /** Sends looks without waiting for their replies. Gives those that came after the tick. */

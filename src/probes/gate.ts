@@ -20,6 +20,9 @@ const COUNTS_A_HIT = /^(OBJECT|TYPE|PTTL|.*LEN|.CARD|ARCOUNT)$/;
 const isFound = (reply: Reply | undefined): boolean =>
   reply !== null && !(reply instanceof Refusal) && asText(reply) !== 'none';
 const CPU_CLOCK: Request = ['INFO', 'cpu'];
+const betweenClocks = (requests: Request[]): Request[] => [CPU_CLOCK, ...requests, CPU_CLOCK];
+/** The commands that the gate adds to each call. */
+export const COMMANDS_OF_GATE = betweenClocks([]).length;
 /** Reading and writing the socket, which lie outside the two clock readings. */
 const SOCKET_SECONDS = 40e-6;
 /** A proxy may run the two clock readings side by side. */
@@ -234,7 +237,7 @@ export class Gate {
     await this.link.prepareProbe();
     const startedAt = this.clock.now();
     const elapsed = (): number => (this.clock.now() - startedAt) / 1000;
-    const replies = await this.link.send('probes', [CPU_CLOCK, ...requests, CPU_CLOCK]).catch((error: unknown) => {
+    const replies = await this.link.send('probes', betweenClocks(requests)).catch((error: unknown) => {
       this.budget.spend(Math.min(elapsed(), MOST_SECONDS_FOR_FAILURE));
       throw error;
     });

@@ -8,6 +8,7 @@ import { Batch } from './batch.js';
 import type { Gate } from './gate.js';
 import { keysInUse, type Use } from './key-use.js';
 import { KEYS_A_SCAN, LISTING_SCRIPT, LISTING_SCRIPT_SHA } from './listing-script.js';
+import { SCRIPT_PROBES } from './permissions.js';
 import { measureKeys } from './sizes.js';
 import { LARGE_KEY_BYTES } from './slow-keys.js';
 
@@ -34,6 +35,15 @@ export interface Names {
 
 export const ALL_NAMES: Names = { lengths: [0, 2 ** 31], isInside: true };
 
+interface PageRequest {
+  db: number;
+  /** Keys larger than this are all sent. */
+  floor?: number;
+  most?: number;
+  /** The keys that are looked up. */
+  names?: Names;
+}
+
 interface Page {
   keys: ListedKey[];
   /** How many keys it went over, those of other types too, but not those of other names. */
@@ -46,18 +56,11 @@ const MOST_RANDOM_KEYS = 25;
 const MOST_SCANNED_KEYS = 10_000;
 /** A key of a slot that is moving, or any key while the cluster is down. */
 const ELSEWHERE = /non local key|cluster is down/;
-/** EVAL_RO cannot write whatever the script says, but Redis 6.2 lacks it. */
-const SCRIPT_PROBES = [
-  ['script_read_only', '_RO'],
-  ['script', ''],
-] as const;
 
 /** Keys of a node with their sizes, a page at a time: by script where it may run, else by pipeline. */
 export class Listing {
   /** `0` once a SCAN has gone round. */
   cursor?: string;
-  /** The keys that are looked up. */
-  names = ALL_NAMES;
   private carry = 0;
   private readonly scripted: Batch;
   private readonly pipelined: Batch;
@@ -72,17 +75,18 @@ export class Listing {
     [this.scripted, this.pipelined] = [new Batch(most), new Batch(most)];
   }
 
-  /** Keys larger than `floor` are all sent. Gives nothing if the server refuses. A call that fails can be repeated. */
-  async next(db: number, floor = 0, most = Infinity): Promise<Page | undefined> {
+  /** Gives nothing if the server refuses. A call that fails can be repeated. */
+  async next({ db, floor = 0, most = Infinity, names = ALL_NAMES }: PageRequest): Promise<Page | undefined> {
+    const wanted = { db, floor, most, names };
     const { permissions } = this.gate;
     if (permissions.isRefused('memory_usage') || permissions.isRefused(this.probe)) return undefined;
-    const scripted = permissions.isRefused('size_in_script') ? undefined : await this.byScript(db, floor, most);
+    const scripted = permissions.isRefused('size_in_script') ? undefined : await this.byScript(wanted);
     if (typeof scripted === 'object') {
       for (const probe of scripted.keys.length > 0 ? ([this.probe, 'memory_usage'] as const) : [])
         permissions.record(probe);
       return scripted;
     }
-    const page = await this.byPipeline(db, most);
+    const page = await this.byPipeline(wanted);
     // Some services refuse in a script what they allow outside it.
     if (
       page &&
@@ -100,11 +104,11 @@ export class Listing {
   }
 
   /** Gives the error's text where a command inside the script failed. */
-  private async byScript(db: number, floor: number, most: number): Promise<Page | string | undefined> {
-    const { gate, cursor = '', carry, options, names } = this;
+  private async byScript({ db, floor, most, names }: Required<PageRequest>): Promise<Page | string | undefined> {
+    const { gate, cursor = '', carry, options } = this;
     const step = Math.round(options.step ?? 0);
     let page: Page | undefined;
-    for (const [probe, suffix] of SCRIPT_PROBES) {
+    for (const { probe, bySource, byDigest } of SCRIPT_PROBES) {
       const evaluate = async (...script: Request): Promise<Reply | undefined> => {
         const answer = await gate.call({
           probe,
@@ -125,8 +129,8 @@ export class Listing {
         return answer?.replies[0];
       };
       // Sending the script itself the first time spares the server's error counts a NOSCRIPT.
-      let reply = gate.permissions.permitted[probe] ? await evaluate(`EVALSHA${suffix}`, LISTING_SCRIPT_SHA) : null;
-      if (reply === null || reply instanceof Refusal) reply = await evaluate(`EVAL${suffix}`, LISTING_SCRIPT);
+      let reply = gate.permissions.permitted[probe] ? await evaluate(byDigest, LISTING_SCRIPT_SHA) : null;
+      if (reply === null || reply instanceof Refusal) reply = await evaluate(bySource, LISTING_SCRIPT);
       if (reply !== undefined) return page ?? (reply instanceof Refusal ? reply.text : asText(reply));
     }
     return undefined;
@@ -151,7 +155,11 @@ export class Listing {
     return { keys, covered: Number(this.options.type === undefined ? seen : work), seconds };
   }
 
-  private async byPipeline(db: number, most: number): Promise<Page | undefined> {
+  private async byPipeline({
+    db,
+    most,
+    names: { lengths, isInside },
+  }: Required<PageRequest>): Promise<Page | undefined> {
     const { gate, cursor, probe } = this;
     const { type, use } = this.options;
     let asked = 0;
@@ -169,7 +177,7 @@ export class Listing {
     });
     if (!answer) return undefined;
     const [next, listed] = cursor === undefined ? [undefined, answer.replies] : asList(answer.replies[0]);
-    const [all, { lengths, isInside }] = [asTexts(listed), this.names];
+    const all = asTexts(listed);
     gate.longestName = Math.max(gate.longestName, ...all.map(({ length }) => length));
     const names = all.filter(({ length }) => (length >= lengths[0] && length <= lengths[1]) === isInside);
     const wanted = use ? await keysInUse(gate, use, names, db) : names;

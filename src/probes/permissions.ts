@@ -36,6 +36,12 @@ const PROBES = {
 };
 export type Probe = keyof typeof PROBES;
 
+/** The best first. EVAL_RO cannot write whatever the script says, but Redis 6.2 lacks it. */
+export const SCRIPT_PROBES = [
+  { probe: 'script_read_only', bySource: 'EVAL_RO', byDigest: 'EVALSHA_RO' },
+  { probe: 'script', bySource: 'EVAL', byDigest: 'EVALSHA' },
+] as const;
+
 export type OnRefusal = (probe: Probe, level: keyof Log, message: string) => void;
 
 /** In place of an error code, where we did not send the probe. */
@@ -57,6 +63,11 @@ export class Permissions {
     private readonly clock: Clock,
     private readonly onRefusal: OnRefusal,
   ) {}
+
+  /** The best command that has run a script of ours. */
+  get evalCommand(): string | undefined {
+    return SCRIPT_PROBES.find(({ probe }) => this.permitted[probe])?.bySource;
+  }
 
   isRefused(probe: Probe): boolean {
     return this.permitted[probe] === false && this.clock.now() - (this.refusedAt.get(probe) ?? 0) < RETRY_REFUSED_MS;

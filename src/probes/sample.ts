@@ -44,7 +44,7 @@ export class Sampler {
   private async collect(listing: Listing, count: number): Promise<KeyFacts[] | undefined> {
     const keys: KeyFacts[] = [];
     for (let [seconds, empty] = [0, 0]; keys.length < count && seconds < MOST_SECONDS && empty < MOST_EMPTY_PAGES;) {
-      const page = await listing.next(this.gate.mainDb, 0, count - keys.length);
+      const page = await listing.next({ db: this.gate.mainDb, most: count - keys.length });
       if (!page) return undefined;
       keys.push(...page.keys);
       seconds += page.seconds;

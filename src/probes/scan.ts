@@ -32,9 +32,7 @@ export class Scan {
 
   /** The next keys. Those larger than `floor` are all among them. A call that fails can be repeated. */
   async next(floor: number): Promise<ListedKey[]> {
-    const { db = 0, names = ALL_NAMES } = this.passes[0] ?? {};
-    this.listing.names = names;
-    const page = await this.listing.next(db, floor);
+    const page = await this.listing.next({ db: 0, ...this.passes[0], floor });
     this.covered += page?.covered ?? 0;
     if (!page) [this.refused, this.listing.cursor] = [true, '0'];
     if (this.listing.cursor === '0') this.passes.shift();

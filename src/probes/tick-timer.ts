@@ -11,6 +11,12 @@ const BEFORE_TURN_MS = 25;
 /** Each tick comes up to this much later than a second after the last. */
 const MOST_DRIFT_MS = 15;
 
+/** One look at the LRU clock. */
+interface ClockLook {
+  at: number;
+  clock?: number | string;
+}
+
 export class TickTimer {
   /** The last look before the last tick that was seen, and how much later than a second each tick came. */
   private last?: { at: number; driftMs: number };
@@ -33,6 +39,23 @@ export class TickTimer {
     const { gate } = this;
     await gate.pause(Math.max(0, this.untilNextTurn() - EARLY_MS));
     return gate.alone(probe, (send) => gate.pause(this.untilNextTurn()).then(() => work(send)));
+  }
+
+  /** Looks again and again, and gives the first look after the tick with the seconds since the last one before it. */
+  async awaitTick<L extends ClockLook>(
+    since: ClockLook | undefined,
+    until: number,
+    lookAgain: () => Promise<L | undefined>,
+  ): Promise<{ first: L; lead: number } | undefined> {
+    for (let before = since; before?.clock !== undefined && before.at < until;) {
+      const now = await lookAgain();
+      if (now && now.clock !== before.clock) {
+        this.note(before.at);
+        return { first: now, lead: (now.at - before.at) / 1000 };
+      }
+      before = now;
+    }
+    return undefined;
   }
 
   private ticksSince(at: number): number {

@@ -98,31 +98,25 @@ export class Ticks {
     return this.timer.atNextTurn('idle_time', async (send) => {
       const [always = []] = inOneRead(watched.always, REQUEST_BYTES);
       const seldom = [...watched.always.slice(always.length), ...watched.seldom];
-      const tick = await this.awaitTick(send, always);
+      const tick = await this.firstLook(send, always);
       const looks = tick && (await this.follow(send, tick.first, { ...watched, always, seldom }));
       return looks && waitsOf(looks, tick.lead, tick.first.idle.size > 0 ? always : []);
     });
   }
 
-  private async awaitTick<T extends Place>(
+  private async firstLook<T extends Place>(
     send: Send,
     keys: T[],
   ): Promise<{ first: Look<T>; lead: number } | undefined> {
     const [{ gate, timer }, startedAt] = [this, this.gate.clock.now()];
-    let before = await look<T>(gate, send, []);
-    for (let quick = 0; before?.clock !== undefined && before.at - startedAt < 3 * TICK_MS;) {
+    let quick = 0;
+    return timer.awaitTick(await look(gate, send, []), startedAt + 3 * TICK_MS, async () => {
       // A tick that came before the first look is met again a second later.
       const isDue = (gate.clock.now() - startedAt + CRON_MS) % TICK_MS < 3 * CRON_MS;
       const isExpected = Math.abs(gate.clock.now() - timer.expectedAt) < 2 * DUE_MS && quick++ < QUICK_LOOKS_BEFORE;
       if (!isExpected) await gate.pause(isDue ? DUE_MS : OVERDUE_MS);
-      const now: Look<T> | undefined = await look(gate, send, isDue ? keys : []);
-      if (now && now.clock !== before.clock) {
-        timer.note(before.at);
-        return { first: now, lead: (now.at - before.at) / 1000 };
-      }
-      before = now;
-    }
-    return undefined;
+      return look(gate, send, isDue ? keys : []);
+    });
   }
 
   private async follow<T extends Place>(send: Send, first: Look<T>, watched: Watched<T>): Promise<Look<T>[]> {

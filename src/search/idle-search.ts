@@ -26,6 +26,8 @@ const RUN_OF_ROUNDS = 8;
 const LEAST_TRAFFIC_SECONDS = 0.05;
 
 const isNeverUnused = ({ waits }: Candidate): boolean => withoutPauses(waits).every(({ before }) => !before);
+const isPromising = ({ waits }: Candidate): boolean =>
+  waits.length < RUN_OF_ROUNDS && waits.every(({ before }) => (before?.seconds ?? 0) < 0.012);
 const closeLooks = ({ waits }: Candidate): number => waits.filter(({ end }) => end).length;
 
 /** Roughly what a key costs: its uses a second, and more for a large one. */
@@ -56,12 +58,13 @@ export class IdleSearch extends BusyKeySearch {
   }
 
   protected override get needsRound(): boolean {
-    const isPromising = (one: Candidate): boolean =>
-      one.waits.length < RUN_OF_ROUNDS && one.waits.every(({ before }) => (before?.seconds ?? 0) < 0.012);
-    const waiting = [...this.pool.values()].filter(({ waits }) => waits.length === 0).length;
+    const { pool } = this;
+    if (super.needsRound || pool.size > MOST_IN_POOL) return true;
+    const hasLead = this.kept.slice(0, WATCHED_ALWAYS).some(isPromising);
+    if (!hasLead && pool.size <= MOST_WAITING) return false;
+    const waiting = sumOf(pool.values(), ({ waits }) => Number(waits.length === 0));
     // Where hundreds are that quick, waiting for each would hold the scan up for ever.
-    const hasLead = this.pool.size - waiting <= MOST_KEPT && this.kept.slice(0, WATCHED_ALWAYS).some(isPromising);
-    return super.needsRound || waiting > MOST_WAITING || this.pool.size > MOST_IN_POOL || hasLead;
+    return waiting > MOST_WAITING || (hasLead && pool.size - waiting <= MOST_KEPT);
   }
 
   protected get hasBacklog(): boolean {
@@ -130,10 +133,11 @@ export class IdleSearch extends BusyKeySearch {
   protected override paceOf(candidate: Candidate): Pace {
     const [pace, winners] = [super.paceOf(candidate), this.tiebreak?.winners];
     if (!winners?.size) return pace;
-    const allCalls = sumOf(this.node.commands.rates?.values() ?? [], 'calls');
     const won = mayBeInEveryBatch(candidate.waits) ? winners.get(candidate) : undefined;
-    const { calls, error } = won ? { calls: won.share * allCalls, error: won.error * allCalls } : pace;
-    return { ...pace, calls, error, mostCalls: calls, mostShare: 0 };
+    if (!won) return { ...pace, mostCalls: pace.calls, mostShare: 0 };
+    const allCalls = sumOf(this.node.commands.rates?.values() ?? [], 'calls');
+    const calls = won.share * allCalls;
+    return { ...pace, calls, error: won.error * allCalls, mostCalls: calls, mostShare: 0 };
   }
 
   /** After a race's winners, keys that may be as busy as any come first, and take turns. Then those that were measured, and last the new ones. */

@@ -89,13 +89,14 @@ export function fromBusyKeys(keys: BusyKeys, node: Totals, model: Model, ofSkewe
     busy
       .filter((one) => !carried.some(({ key, db }) => key === one.key && db === one.db))
       .map((one) => cheapLoadOf(one, own, cheap, model));
-  const basis = cheapLoadsOf(ofSkewed, carriedLoadsOf(ofSkewed, own, model));
+  const carried = carriedLoadsOf(keys, node, model);
+  const unfitted = cheapLoadsOf(keys, carried);
+  const basis = keys === ofSkewed ? unfitted : cheapLoadsOf(ofSkewed, carriedLoadsOf(ofSkewed, own, model));
   const fit = (field: 'calls' | 'bytes', total: number): number =>
     Math.min(1, total / (sumOf(basis, (load) => load[field] * (load.weight ?? 1)) || 1));
   const allCalls = sumOf(cheap, (command) => own.commands.get(command)?.calls ?? 0);
   const [callsFit, bytesFit] = [fit('calls', allCalls), fit('bytes', own.bytesIn + own.bytesOut)];
-  const carried = carriedLoadsOf(keys, node, model);
-  const fitted = cheapLoadsOf(keys, carried).map((load) => ({
+  const fitted = unfitted.map((load) => ({
     ...load,
     calls: load.calls * callsFit,
     seconds: load.seconds * callsFit,
