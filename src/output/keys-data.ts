@@ -1,6 +1,6 @@
 // The report of `keys` for programs and spreadsheets.
 import type { KeysReport, NodeTotals } from '../model/keys-report.js';
-import { type LargeKey, slotOfListed } from '../model/keys/census.js';
+import { type LargeKey, type PrefixFacts, slotOfListed } from '../model/keys/census.js';
 import { showKey } from '../model/keys/name.js';
 
 type Fields = Record<string, string | number | boolean | undefined>;
@@ -16,6 +16,12 @@ const keyFields = ({ key, type, encoding, bytes, elements, node, db, ttlMs, whol
   db,
   ttl_ms: ttlMs,
   name_bytes: wholeName?.bytes,
+});
+
+const prefixFields = ({ keys, bytes, lastingShare }: PrefixFacts): Fields => ({
+  keys,
+  bytes,
+  share_without_expiry: lastingShare === undefined ? undefined : Number(lastingShare.toFixed(3)),
 });
 
 const nodeFields = ({ node, keys, bytes, ratio, backup }: NodeTotals): Fields => ({
@@ -38,12 +44,14 @@ export function renderKeysJson(report: KeysReport): string {
     nodes: report.nodes.map(nodeFields),
     keys: report.keys.map(keyFields),
     hash_tags: report.hashTags.map(({ tag, keys, bytes }) => ({ tag: showKey(tag, 'whole'), keys, bytes })),
-    prefixes: report.prefixes.map(({ prefix, keys, bytes }) => ({ prefix: showKey(prefix, 'whole'), keys, bytes })),
+    prefixes: report.prefixes.map((facts) => ({ prefix: showKey(facts.prefix, 'whole'), ...prefixFields(facts) })),
   };
   return `${JSON.stringify(document, null, 2)}\n`;
 }
 
-const COLUMNS = 'key,type,encoding,bytes,elements,slot,node,db,ttl_ms,kind,keys,ratio,note'.split(',');
+const COLUMNS = 'key,type,encoding,bytes,elements,slot,node,db,ttl_ms,kind,keys,ratio,note,share_without_expiry'.split(
+  ',',
+);
 
 /** A spreadsheet would run a cell that starts like a formula, also where its locale splits cells at semicolons. */
 function csvCell(value: Fields[string] = ''): string {
@@ -62,7 +70,10 @@ export function renderKeysCsv(report: KeysReport): string {
   const rows: Fields[] = [
     ...report.keys.map((key) => ({ ...keyFields(key), kind: 'key', note: note ?? (key.wholeName && 'name_cut') })),
     ...report.hashTags.map(({ tag, keys, bytes }) => group('hash_tag', tag, keys, bytes)),
-    ...report.prefixes.map(({ prefix, keys, bytes }) => group('prefix', prefix, keys, bytes)),
+    ...report.prefixes.map((facts) => ({
+      ...group('prefix', facts.prefix, facts.keys, facts.bytes),
+      ...prefixFields(facts),
+    })),
     ...report.nodes.map((node) => ({ ...nodeFields(node), kind: 'node', note })),
   ];
   const lines = [COLUMNS, ...rows.map((row) => COLUMNS.map((column) => csvCell(row[column])))];

@@ -53,7 +53,7 @@ function nodeTable({ nodes }: KeysReport, place: string): string[] {
   ]);
 }
 
-function groupTable<Group extends { keys: number; bytes: number }>(
+function groupTable<Group extends { keys: number; bytes: number; lastingShare?: number }>(
   { estimated, totalBytes }: KeysReport,
   title: string,
   groups: Group[],
@@ -63,6 +63,7 @@ function groupTable<Group extends { keys: number; bytes: number }>(
     ['SIZE', 'right', ({ bytes }) => formatBytes(bytes)],
     ['SHARE', 'right', ({ bytes }) => formatPercent(bytes / Math.max(totalBytes, bytes, 1))],
     ['KEYS', 'right', ({ keys }) => formatCount(keys)],
+    ['NO EXPIRY', 'right', ({ lastingShare }) => optional(lastingShare, formatPercent)],
     name,
   ]);
 }

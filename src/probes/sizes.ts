@@ -83,6 +83,13 @@ export async function addTypes(gate: Gate, keys: KeyFacts[]): Promise<void> {
   keys.forEach((facts, index) => (facts.type = /^(?!none$)[\w.-]{1,32}$/.exec(asText(types?.[index]) ?? '')?.[0]));
 }
 
+/** Fills in how long keys have to live, and gives those that still exist. It counts a hit for each. */
+export async function addExpiries<T extends KeyFacts>(gate: Gate, keys: T[]): Promise<T[]> {
+  const lifetimes = (await askOf(gate, 'key_ttl', keys, 'PTTL'))?.map(asNumber);
+  keys.forEach((facts, index) => (facts.ttlMs = (lifetimes?.[index] ?? -1) < 0 ? undefined : lifetimes?.[index]));
+  return keys.filter((_, index) => (lifetimes?.[index] ?? -2) >= -1);
+}
+
 /**
  * Fills in everything else. Without CLIENT NO-TOUCH, asking for a length counts as a use of
  * the key, so it is then asked only of those that `mayTouch`.
@@ -90,15 +97,16 @@ export async function addTypes(gate: Gate, keys: KeyFacts[]): Promise<void> {
 export async function addDetails(gate: Gate, keys: KeyFacts[], mayTouch: (facts: KeyFacts) => boolean): Promise<void> {
   await addTypes(gate, keys);
   const encodings = await askOf(gate, 'key_encoding', keys, 'OBJECT', 'ENCODING');
-  const lifetimes = await askOf(gate, 'key_ttl', keys, 'PTTL');
-  keys.forEach((facts, index) => {
-    const ttlMs = asNumber(lifetimes?.[index]) ?? -1;
-    facts.encoding = /^\w{1,32}$/.exec(asText(encodings?.[index]) ?? '')?.[0];
-    facts.ttlMs = ttlMs < 0 ? undefined : ttlMs;
-  });
+  keys.forEach((facts, index) => (facts.encoding = /^\w{1,32}$/.exec(asText(encodings?.[index]) ?? '')?.[0]));
+  await addExpiries(gate, keys);
   const { noTouch } = await gate.link.prepareProbe();
+  await addLengths(gate, noTouch ? keys : keys.filter(mayTouch));
+}
+
+/** Fills in the length of keys whose type is known. */
+export async function addLengths(gate: Gate, keys: KeyFacts[]): Promise<void> {
   for (const [type, command] of Object.entries(LENGTH_COMMANDS)) {
-    const ofType = keys.filter((facts) => facts.type === type && (noTouch || mayTouch(facts)));
+    const ofType = keys.filter((facts) => facts.type === type);
     const lengths = await askOf(gate, 'key_length', ofType, command);
     ofType.forEach((facts, index) => (facts.elements = asNumber(lengths?.[index])));
   }

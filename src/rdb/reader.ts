@@ -87,7 +87,16 @@ class BackupReader {
     const bytes = values.read(typeByte, name.end - name.start, expiresAt !== Infinity);
     if (bytes > census.sizeToBeat || name.start === name.end) this.repeats.note(this.input, this.db, name);
     if (expiresAt < (this.savedAt ?? 0)) this.expiredKeys++;
-    else census.add(name.bytes, name.start, name.end, bytes, 1, bytes > census.sizeToBeat ? this.details() : undefined);
+    else
+      census.add(
+        name.bytes,
+        name.start,
+        name.end,
+        bytes,
+        1,
+        bytes > census.sizeToBeat ? this.details() : undefined,
+        expiresAt !== Infinity,
+      );
     this.expiresAt = Infinity;
     if (typeByte === STRING) this.shortStrings.readRun(values.layout, this.savedAt ?? 0);
   }

@@ -48,7 +48,7 @@ export class ShortStrings {
       const kind = (expires * SHORT + nameLength) * SHORT + length;
       const bytes = (sizes[kind] ||= textKeyBytes(layout, nameLength, length, expires === 1));
       if (bytes > census.sizeToBeat) break;
-      census.add(window, type + 2, nameEnd, bytes);
+      census.add(window, type + 2, nameEnd, bytes, 1, undefined, expires === 1);
       at = nameEnd + 1 + length;
     }
     input.at = at;

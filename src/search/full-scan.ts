@@ -9,6 +9,7 @@ import type { ListedKey } from '../probes/listing.js';
 import { Scan } from '../probes/scan.js';
 import { addDetails, measureClosely } from '../probes/sizes.js';
 import { LARGE_KEY_BYTES } from '../probes/slow-keys.js';
+import { ExpirySample, withLastingShares } from './expiries.js';
 import { sampleKeys } from './measure.js';
 import type { SearchedNode } from './searched-node.js';
 
@@ -96,17 +97,21 @@ async function describeAll(node: SearchedNode, keys: LargeKey[]): Promise<void> 
 export async function reportKeys(nodes: SearchedNode[], top: number, options: Attendance): Promise<KeysReport> {
   const census = new Census(top);
   const totals = new Map(nodes.map((node) => [node, { node: node.address, keys: 0, bytes: 0 }]));
+  const expiries = new Map(nodes.map((node) => [node, new ExpirySample(node.gate)]));
   const isWhole = await scanAll(nodes, {
     ...options,
     census,
     exact: false,
-    onKey(node, { bytes, weight }) {
+    onKey(node, listed) {
+      const { bytes, weight } = listed;
+      expiries.get(node)?.offer(listed);
       const total = totals.get(node) ?? { keys: 0, bytes: 0 };
       total.keys += weight;
       total.bytes += bytes * weight;
     },
   });
   const result = census.result();
+  result.prefixes = await withLastingShares(result.prefixes, [...expiries.values()]);
   await Promise.all(nodes.map((node) => describeAll(node, result.keys)));
   // The server's own count beats one that is scaled up from a sample.
   for (const [node, total] of isWhole && result.estimated ? totals : []) total.keys = node.reading.keys ?? total.keys;

@@ -31,8 +31,8 @@ test('the text shows keys, tags, prefixes and the skew between nodes', () => {
     2.00 KiB     0%     1  {item}
 
     Heaviest prefixes
-        SIZE  SHARE  KEYS  PREFIX
-    2.00 KiB     0%     1  cart:
+        SIZE  SHARE  KEYS  NO EXPIRY  PREFIX
+    2.00 KiB     0%     1       100%  cart:
 
     By node
         SIZE  KEYS  RATIO      NODE
@@ -70,7 +70,7 @@ test('every format marks a partial scan, which has no ratios', () => {
   expect(renderKeysText(report)).toContain('Partial result');
   expect(renderKeysText(report)).not.toContain('RATIO');
   expect(renderKeysJson(report)).toContain('"partial": true');
-  expect(renderKeysCsv(report)).toMatch(/^mylist,.*,partial$/m);
+  expect(renderKeysCsv(report)).toMatch(/^mylist,.*,partial,$/m);
 });
 
 test('a name cannot move the cursor or add a line', () => {

@@ -41,7 +41,7 @@ test('names of a megabyte are listed in short, each with its own slot and length
     names.map((name) => `${slotOf(name)} ${name.length}`).sort(),
   );
   expect(report.hash_tags).toHaveLength(40);
-  expect(csv.match(/name_cut$/gm)).toHaveLength(80);
+  expect(csv.match(/name_cut,$/gm)).toHaveLength(80);
   expect(text.match(/MiB .*…[\da-f]{16}$/gm)).toHaveLength(80);
   expect(Math.max(json.length, csv.length, text.length)).toBeLessThan(100_000);
 });

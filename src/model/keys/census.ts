@@ -14,11 +14,19 @@ export type KeyDetails = Partial<Omit<LargeKey, 'key' | 'bytes'>>;
 export const slotOfListed = ({ key, wholeName }: Pick<LargeKey, 'key' | 'wholeName'>): number | undefined =>
   wholeName ? wholeName.slot : slotOf(key);
 
+export interface PrefixFacts {
+  prefix: Key;
+  keys: number;
+  bytes: number;
+  /** The part of those bytes in keys without an expiry. Absent where too few of them were asked. */
+  lastingShare?: number;
+}
+
 /** Each list comes largest first. */
 export interface CensusResult {
   keys: LargeKey[];
   hashTags: TagFacts[];
-  prefixes: { prefix: Key; keys: number; bytes: number }[];
+  prefixes: PrefixFacts[];
   /** The totals of tags and prefixes come from a sample, or there were too many of them to count exactly. */
   estimated: boolean;
 }
@@ -43,13 +51,21 @@ export class Census {
    * Adds the key named by `name[start, end)`. Neither `name` nor `details` is kept, so both may be reused.
    * In the totals the key stands for `weight` keys of its size; with 0 it only competes for the list of the largest.
    */
-  add(name: Buffer, start: number, end: number, bytes: number, weight = 1, details?: KeyDetails): void {
+  add(
+    name: Buffer,
+    start: number,
+    end: number,
+    bytes: number,
+    weight = 1,
+    details?: KeyDetails,
+    expires = false,
+  ): void {
     if (bytes > this.sizeToBeat) this.keep(name, start, end, bytes, details);
     if (weight !== 1) this.sampled = true;
     if (weight === 0) return;
     this.totalKeys += weight;
     this.totalBytes += bytes * weight;
-    this.groups.add(name, start, end, weight, bytes * weight);
+    this.groups.add(name, start, end, weight, bytes * weight, expires ? 0 : bytes * weight);
   }
 
   /** `limit` is for the lists of tags and prefixes. */
@@ -57,8 +73,10 @@ export class Census {
     const { tags, prefixes } = this.groups;
     return {
       keys: this.trim(),
-      hashTags: tags.heaviest(limit).map(({ name, ...totals }) => ({ tag: name, ...totals })),
-      prefixes: prefixes.heaviest(limit).map(({ name, ...totals }) => ({ prefix: name, ...totals })),
+      hashTags: tags.heaviest(limit).map(({ name, keys, bytes }) => ({ tag: name, keys, bytes })),
+      prefixes: prefixes
+        .heaviest(limit)
+        .map(({ name, keys, bytes, lasting }) => ({ prefix: name, keys, bytes, lastingShare: lasting / (bytes || 1) })),
       estimated: this.sampled || tags.error > 0 || prefixes.error > 0,
     };
   }

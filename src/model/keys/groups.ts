@@ -57,37 +57,37 @@ export class Groups {
   private padded = Buffer.alloc(1024);
   private paddedView = viewOf(this.padded);
 
-  add(name: Buffer, start: number, end: number, keys: number, bytes: number): void {
-    if (end - start > LONGEST_GROUP) return this.addLong(name.subarray(start, end), keys, bytes);
-    if (end + WORD_OVERHANG > name.length) return this.addPadded(name, start, end, keys, bytes);
+  add(name: Buffer, start: number, end: number, keys: number, bytes: number, lasting: number): void {
+    if (end - start > LONGEST_GROUP) return this.addLong(name.subarray(start, end), keys, bytes, lasting);
+    if (end + WORD_OVERHANG > name.length) return this.addPadded(name, start, end, keys, bytes, lasting);
     if (name !== this.viewed) [this.viewed, this.view] = [name, viewOf(name)];
-    this.addViewed(this.view, start, end, keys, bytes);
+    this.addViewed(this.view, start, end, keys, bytes, lasting);
   }
 
   /** Prefixes are looked for at the start only, but a tag counts wherever it stands. */
-  private addLong(name: Buffer, keys: number, bytes: number): void {
-    this.addPadded(name, 0, LONGEST_GROUP, keys, bytes);
+  private addLong(name: Buffer, keys: number, bytes: number, lasting: number): void {
+    this.addPadded(name, 0, LONGEST_GROUP, keys, bytes, lasting);
     const { start = 0, end = 0 } = findTag(name, 0, name.length, findNatively) ?? {};
     if (end > LONGEST_GROUP && end - start <= LONGEST_GROUP)
       this.tags.add(this.paddedView, 0, name.copy(this.padded, 0, start, end), keys, bytes);
   }
 
-  private addPadded(name: Buffer, start: number, end: number, keys: number, bytes: number): void {
+  private addPadded(name: Buffer, start: number, end: number, keys: number, bytes: number, lasting: number): void {
     if (end - start + WORD_OVERHANG > this.padded.length) {
       this.padded = Buffer.alloc(end - start + WORD_OVERHANG);
       this.paddedView = viewOf(this.padded);
     }
-    this.addViewed(this.paddedView, 0, name.copy(this.padded, 0, start, end), keys, bytes);
+    this.addViewed(this.paddedView, 0, name.copy(this.padded, 0, start, end), keys, bytes, lasting);
   }
 
   /** `app:user:42:profile` counts under `app:` and `app:user:`: every prefix that ends before the first id. */
-  private addViewed(view: DataView, start: number, end: number, keys: number, bytes: number): void {
+  private addViewed(view: DataView, start: number, end: number, keys: number, bytes: number, lasting: number): void {
     const tag = findTag(view, start, end, find);
     if (tag) this.tags.add(view, tag.start, tag.end, keys, bytes);
     const colon = find(view, COLON, start, end);
     let stop = colon < end ? colon + 1 : endOfStem(view, start, end);
     for (let depth = 1; stop > start && stop <= end; depth++) {
-      this.prefixes.add(view, start, stop, keys, bytes);
+      this.prefixes.add(view, start, stop, keys, bytes, lasting);
       if (colon >= end || depth === DEEPEST_PREFIX) return;
       stop = endOfNamedSegment(view, stop, end) + 1;
     }

@@ -4,6 +4,8 @@ export interface Group {
   name: Key;
   keys: number;
   bytes: number;
+  /** Those of keys without an expiry. */
+  lasting: number;
 }
 
 /** An entry's index must fit the table's 16 bits. */
@@ -40,6 +42,7 @@ export class Tally {
   private readonly starts: Int32Array;
   private readonly keys: Float64Array;
   private readonly bytes: Float64Array;
+  private readonly lasting: Float64Array;
   /** What each entry may have had before it came in. */
   private readonly missed: Float64Array;
 
@@ -51,11 +54,12 @@ export class Tally {
     this.starts = new Int32Array(capacity + 1);
     this.keys = new Float64Array(capacity);
     this.bytes = new Float64Array(capacity);
+    this.lasting = new Float64Array(capacity);
     this.missed = new Float64Array(capacity);
   }
 
   /** The name is `view[start, end)`. It is read a word at a time, so the view must reach three bytes further. */
-  add(view: DataView, start: number, end: number, keys: number, bytes: number): void {
+  add(view: DataView, start: number, end: number, keys: number, bytes: number, lasting = 0): void {
     const { table, names } = this;
     let hash = HASH_SEED ^ (end - start);
     for (let at = start; at < end; at += 4) hash = Math.imul(hash ^ (hash >>> 15) ^ wordAt(view, at, end), 0x2c1b3c6d);
@@ -68,10 +72,11 @@ export class Tally {
       if (differs !== 0) continue;
       this.keys[entry]! += keys;
       this.bytes[entry]! += bytes;
+      this.lasting[entry]! += lasting;
       return;
     }
     this.dice = (Math.imul(this.dice, 1_664_525) + 1_013_904_223) & 0x3fffffff;
-    if (bytes * 2 ** 31 >= this.dice * this.error) this.admit(view, start, end, hash, keys, bytes);
+    if (bytes * 2 ** 31 >= this.dice * this.error) this.admit(view, start, end, hash, keys, bytes, lasting);
   }
 
   /** Heaviest first. */
@@ -86,6 +91,7 @@ export class Tally {
         name: this.nameOf(entry),
         keys: Math.round(this.keys[entry]!),
         bytes: Math.round(totals[entry]!),
+        lasting: Math.round(this.lasting[entry]!),
       }));
   }
 
@@ -96,7 +102,15 @@ export class Tally {
     return keyFromBytes(bytes, 0, this.names[this.starts[entry]!]);
   }
 
-  private admit(view: DataView, start: number, end: number, hash: number, keys: number, bytes: number): void {
+  private admit(
+    view: DataView,
+    start: number,
+    end: number,
+    hash: number,
+    keys: number,
+    bytes: number,
+    lasting: number,
+  ): void {
     const { names, starts } = this;
     const words = 1 + ((end - start + 3) >> 2);
     if (words > names.length / 2) {
@@ -108,17 +122,18 @@ export class Tally {
     names[own] = end - start;
     for (let at = start; at < end; at += 4) names[++own] = wordAt(view, at, end);
     // A name waits for half of `error` on average before it is taken in.
-    this.append(words, hash, keys, bytes, 1.5 * this.error);
+    this.append(words, hash, keys, bytes, lasting, 1.5 * this.error);
   }
 
   /** Adds the entry whose name has just been written. */
-  private append(words: number, hash: number, keys: number, bytes: number, missed: number): void {
+  private append(words: number, hash: number, keys: number, bytes: number, lasting: number, missed: number): void {
     const { table } = this;
     const entry = this.count++;
     this.starts[entry + 1] = this.starts[entry]! + words;
     this.hashes[entry] = hash;
     this.keys[entry] = keys;
     this.bytes[entry] = bytes;
+    this.lasting[entry] = lasting;
     this.missed[entry] = missed;
     let place = hash >>> this.shift;
     while (table[place] !== 0) place = (place + 1) & (table.length - 1);
@@ -126,7 +141,7 @@ export class Tally {
   }
 
   private forgetLighterHalf(): void {
-    const { count, names, starts, hashes, keys, bytes, missed } = this;
+    const { count, names, starts, hashes, keys, bytes, lasting, missed } = this;
     const size = Math.min(count, PRUNING_SAMPLE);
     const sample = Float64Array.from({ length: size }, (_, index) => {
       const entry = Math.floor((index * count) / size);
@@ -140,7 +155,7 @@ export class Tally {
       const end = starts[entry + 1]!;
       if (bytes[entry]! + missed[entry]! > median) {
         for (let from = start, to = starts[this.count]!; from < end;) names[to++] = names[from++]!;
-        this.append(end - start, hashes[entry]!, keys[entry]!, bytes[entry]!, missed[entry]!);
+        this.append(end - start, hashes[entry]!, keys[entry]!, bytes[entry]!, lasting[entry]!, missed[entry]!);
       }
       start = end;
     }
