@@ -14,7 +14,7 @@ route:
 # A page names the same culprits as the warning that it replaces.
 inhibit_rules:
   - source_matchers: ['alertname="RedisSkewShardFull"']
-    target_matchers: ['alertname=~"RedisSkewMemory|RedisSkewCrowded"']
+    target_matchers: ['alertname=~"RedisSkewMemory|RedisSkewCrowded|RedisSkewShardFilling"']
     equal: [job, cluster, namespace, redis_cluster, shard]
   - source_matchers: ['alertname="RedisSkewShardSaturated"']
     target_matchers: ['alertname="RedisSkewCPU"']

@@ -90,21 +90,33 @@ export const SEARCH_FAILED = 'search_failed';
 /** Exporters search on their own, so the causes come from the one that has got furthest. */
 export function causes(select: Select, resource?: SkewResource): string {
   const finding = 'redis_cluster, shard, resource';
+  const cause = `job, instance, ${finding}, cause, culprit`;
+  const shares = select('redis_skew_cause_share', ...only(resource));
   const furthest = `topk by (${finding}) (1, ${searches(select, resource)})`;
-  const standIn = (series: string, cause: string): string =>
-    `label_replace(${series} * NaN, "cause", "${cause}", "", "")`;
+  const standIn = (series: string, name: string): string =>
+    `label_replace(${series} * NaN, "cause", "${name}", "", "")`;
   const rows = lines(
-    `max by (${finding}, cause, culprit, state) (`,
-    `  ${select('redis_skew_cause_share', ...only(resource))}`,
+    `max by (${finding}, cause, culprit, state, advice) (`,
+    `  (${shares} * on (${cause}) group_left (advice)`,
+    `  topk by (${cause}) (1, ${select('redis_skew_cause_info', ...only(resource))})`,
+    `  or on (${cause}) ${shares})`,
     `  * on (job, instance, ${finding}) group_left (state) (${furthest} * 0 + 1)`,
     `  or on (${finding}) ${standIn(furthest, NO_CAUSE_YET)}`,
     `  or ${standIn(`absent(${select('redis_skew_cluster_up')} == 1)`, NO_DATA)}`,
     ')',
   );
-  // The remedy goes by the cause, except for what a failed search has left open.
-  const failed = `"remedy", "${SEARCH_FAILED}", "remedy", "(unexplained|${NO_CAUSE_YET}) failed"`;
-  const withState = `label_join(${rows}, "remedy", " ", "cause", "state")`;
-  return `label_replace(label_replace(${withState}, ${failed}), "remedy", "$1", "remedy", "(.*) .*")`;
+  // The remedy is the exporter's advice. For what is left open, it goes by the state of the search.
+  const open = `(unexplained|${NO_CAUSE_YET}|${NO_DATA})`;
+  const steps = [
+    [`${open} failed .*`, SEARCH_FAILED],
+    [`${open} .*`, '$1'],
+    ['[a-z_]+ [a-z]+ (.*)', '$1'],
+  ];
+  const remedies = steps.reduce(
+    (series, [pattern, text]) => `label_replace(${series}, "remedy", "${text}", "remedy", "${pattern}")`,
+    `label_join(${rows}, "remedy", " ", "cause", "state", "advice")`,
+  );
+  return `max without (advice) (${remedies})`;
 }
 
 /** An alert about a missing exporter names no Redis cluster, so the empty value matches too. */

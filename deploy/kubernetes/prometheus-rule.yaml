@@ -15,6 +15,12 @@ spec:
             unless on (job, namespace, cluster, redis_cluster, redis_node) (redis_skew_node_info{role="replica"} or redis_skew_node_info{shard=""})
         - record: cluster:redis_skew:answering
           expr: max by (job, namespace, cluster, redis_cluster) (redis_skew_cluster_up) == 1 unless ignoring (redis_node) node:redis_skew:silent_primary
+        - record: shard:redis_skew:fullness
+          expr: max by (job, namespace, cluster, redis_cluster, shard) (redis_skew_shard_fullness_ratio)
+        - record: shard:redis_skew:hours_left
+          expr: |-
+            (1 - (shard:redis_skew:fullness < 0.95)) / (3600 * deriv(shard:redis_skew:fullness[10m]) > 0) < 48
+            unless shard:redis_skew:fullness <= (max_over_time(shard:redis_skew:fullness[5h30m:3m] offset 30m) < 0.9)
         - record: shard:redis_skew:over
           labels:
             alert: RedisSkewMemory
@@ -41,6 +47,14 @@ spec:
             )
         - record: shard:redis_skew:over
           labels:
+            alert: RedisSkewConnections
+          expr: |-
+            max by (job, namespace, cluster, redis_cluster, shard) (
+              redis_skew_ratio{resource="connections"} > 1.2
+              and ignoring (resource) redis_skew_connections_excess > 500
+            )
+        - record: shard:redis_skew:over
+          labels:
             alert: RedisSkewCrowded
           expr: |-
             max by (job, namespace, cluster, redis_cluster, shard) (
@@ -57,6 +71,16 @@ spec:
             max by (job, namespace, cluster, redis_cluster, shard) (
               (redis_skew_shard_fullness_ratio >= 0.95 or redis_skew_shard_fullness_ratio and ignoring (shard, resource) (redis_skew_ratio{resource="evictions"} > 0 or rate(redis_skew_node_oom_errors_total[3m]) > 0))
               and on (job, namespace, cluster, redis_cluster, shard) shard:redis_skew:cornered
+            )
+        - record: shard:redis_skew:doomed
+          expr: shard:redis_skew:hours_left < 5 or shard:redis_skew:tight
+        - record: shard:redis_skew:over
+          labels:
+            alert: RedisSkewShardFilling
+          expr: |-
+            max by (job, namespace, cluster, redis_cluster, shard) (
+              shard:redis_skew:hours_left < 4 and ignoring (shard) 2 * count without (shard) (shard:redis_skew:doomed) - 1 <= count without (shard) (group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"}))
+              and shard:redis_skew:fullness >= ignoring (shard) group_left () quantile without (shard) (0.5, shard:redis_skew:fullness) and shard:redis_skew:fullness offset 30m
             )
         - record: shard:redis_skew:over
           labels:
@@ -113,6 +137,15 @@ spec:
             ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewBandwidth"}
         - record: shard:redis_skew:easing
           labels:
+            alert: RedisSkewConnections
+          expr: |-
+            min by (job, namespace, cluster, redis_cluster, shard) (
+              0 * (redis_skew_ratio{resource="connections"} > 1.1
+              and ignoring (resource) redis_skew_connections_excess > 250)
+              or (redis_skew_ratio{resource="connections"}) ^ 0
+            ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewConnections"}
+        - record: shard:redis_skew:easing
+          labels:
             alert: RedisSkewCrowded
           expr: |-
             min by (job, namespace, cluster, redis_cluster, shard) (
@@ -129,6 +162,14 @@ spec:
             ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewShardFull"}
         - record: shard:redis_skew:easing
           labels:
+            alert: RedisSkewShardFilling
+          expr: |-
+            min by (job, namespace, cluster, redis_cluster, shard) (
+              0 * (shard:redis_skew:hours_left < 5 and ignoring (shard) 2 * count without (shard) (shard:redis_skew:doomed) - 1 <= count without (shard) (group by (job, namespace, cluster, redis_cluster, shard) (redis_skew_ratio{resource="memory"})))
+              or (shard:redis_skew:fullness) ^ 0
+            ) and ignoring (alert) shard:redis_skew:waning{alert="RedisSkewShardFilling"}
+        - record: shard:redis_skew:easing
+          labels:
             alert: RedisSkewShardSaturated
           expr: |-
             min by (job, namespace, cluster, redis_cluster, shard) (
@@ -141,7 +182,7 @@ spec:
           expr: |-
             (shard:redis_skew:carried or last_over_time(shard:redis_skew:over[1h]) or last_over_time(shard:redis_skew:carried[1h]))
             and (
-              shard:redis_skew:over{alert=~"RedisSkew(Memory|CPU|Bandwidth|Crowded)"} and count_over_time((shard:redis_skew:over unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1)[20m:15s]) >= 60
+              shard:redis_skew:over{alert=~"RedisSkew(Memory|CPU|Bandwidth|Connections|Crowded|ShardFilling)"} and count_over_time((shard:redis_skew:over unless on (job, namespace, cluster, redis_cluster) redis_skew_cluster_resharding == 1)[20m:15s]) >= 60
               or shard:redis_skew:warning
                 unless sum_over_time(shard:redis_skew:easing[10m:15s]) >= 28
                 unless count_over_time(shard:redis_skew:easing[1h:15s]) >= 220
@@ -170,7 +211,7 @@ spec:
             label_replace((redis_skew_cause_share and ignoring (cause, culprit, state) shard:redis_skew:search)
             * on (job, namespace, cluster, redis_cluster, shard, resource, instance, cause, culprit) group_left (claim, advice, confirm)
             topk by (job, namespace, cluster, redis_cluster, shard, resource, instance, cause, culprit) (1, redis_skew_cause_info),
-            "text", "$1 <%> of the excess.", "claim", "(.+)")
+            "text", "$1 <%> of the excess<#>.", "claim", "(.+)")
         - record: shard:redis_skew:text
           labels:
             place: '1'
@@ -207,116 +248,392 @@ spec:
             label_replace(shard:redis_skew:cause{confirm!=""} and topk by (job, namespace, cluster, redis_cluster, shard, resource) (1, shard:redis_skew:cause{claim!=""}),
             "text", "$1", "confirm", "(.+)")
             or on (job, namespace, cluster, redis_cluster, shard, resource)
-            label_replace(topk by (job, namespace, cluster, redis_cluster, shard, resource) (1, redis_skew_ratio{resource=~"memory|cpu|bandwidth", redis_node=~`[\w.:\[\]-]+:\d+`} and on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over or shard:redis_skew:waning)),
+            label_replace(topk by (job, namespace, cluster, redis_cluster, shard, resource) (1, redis_skew_ratio{resource=~"memory|cpu|bandwidth|connections", redis_node=~`[\w.:\[\]-]+:\d+`} and on (job, namespace, cluster, redis_cluster, shard) (shard:redis_skew:over or shard:redis_skew:waning)),
             "text", "Confirm with: `redis-skew-exporter diagnose 'redis://$1'`", "redis_node", "(.+)")
             or on (job, namespace, cluster, redis_cluster, shard) label_replace(shard:redis_skew:over or shard:redis_skew:waning,
             "text", "Confirm with `redis-skew-exporter diagnose` and the address of the cluster.", "alert", "(.+)")
         - alert: RedisSkewMemory
-          expr: max without (alert) (shard:redis_skew:warning{alert="RedisSkewMemory"})
+          expr: shard:redis_skew:warning{alert="RedisSkewMemory"}
           labels:
             severity: warning
+            alert: ''
           annotations:
             summary: A Redis shard keeps using more memory than its peers.
             description: |-
-              {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"memory|", alert=~"RedisSkewMemory|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
+              {{- $alert := $labels.alert }}{{ $resource := "memory" }}{{ $lead := "" }}
+              {{- if eq $alert "RedisSkewCPU" }}{{ $resource = "cpu" }}
+              {{- else if eq $alert "RedisSkewBandwidth" }}{{ $resource = "bandwidth" }}
+              {{- else if eq $alert "RedisSkewConnections" }}{{ $resource = "connections" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }}{{ $resource = "cpu" }}{{ end }}
+              {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"%s|", alert=~"%s|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster $resource $alert }}
               {{- $shard := $labels.shard }}{{ range query (printf `topk(1, shard:redis_skew:over{%s}) and on () shard:redis_skew:carried{%[1]s, shard=%q}` $in $shard) }}{{ $shard = .Labels.shard }}Slots moved, and the skew goes on. {{ end }}
               {{- $of := printf "%s, shard=%q" $in $shard }}{{ $now := query (printf `topk(1, redis_skew_ratio{%s})` $of) }}
-              {{- range $now }}{{ $shard = print $shard " on " .Labels.redis_node }}{{ end }}
+              {{- range $now }}{{ $shard = print $shard " on " }}{{ if query (printf `redis_skew_node_info{%s, redis_node=%q, role="replica"}` $of .Labels.redis_node) }}{{ $shard = print $shard "the replica " }}{{ end }}{{ $shard = print $shard .Labels.redis_node }}{{ end }}
               {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }}
-              {{- range $now }} holds {{ printf "%.2f" .Value }} times the memory of its peers
+              {{- if eq $alert "RedisSkewCrowded" }} is {{ printf "%.2f" $value }} times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more.{{ $now = slice $now 0 0 }}
+              {{- else if eq $alert "RedisSkewShardFull" }} reached {{ humanizePercentage $value }} of its maxmemory while its peers have room.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardFilling" }} is running out of memory before its peers.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }} reached {{ humanizePercentage $value }} of a core on its main thread.{{ $lead = " It" }}
+              {{- else if not $now }}
+              {{- if eq $resource "memory" }} was last seen at {{ printf "%.2f" $value }} times the memory of its peers.
+              {{- else if eq $resource "cpu" }} was last seen at {{ printf "%.2f" $value }} times the CPU of its peers.
+              {{- else if eq $resource "bandwidth" }} was last seen at {{ printf "%.2f" $value }} times the bandwidth of its peers.
+              {{- else if eq $resource "connections" }} was last seen at {{ printf "%.2f" $value }} times the connections of its peers.{{ end }}{{ end }}
+              {{- range $now }}{{ $lead }}
+              {{- if eq $resource "memory" }} holds {{ printf "%.2f" .Value }} times the memory of its peers
               {{- range query (printf `max(redis_skew_shard_memory_bytes{%s})` $of) }} ({{ humanize1024 .Value }}B
-              {{- range query (printf `%f - max(redis_skew_memory_excess_bytes{%s})` .Value $of) }} against {{ humanize1024 .Value }}B{{ end }}){{ end }}.
-              {{- else }} was last seen at {{ printf "%.2f" $value }} times the memory of its peers.{{ end }}
-              {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }} {{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text }}
+              {{- range query (printf `%f - max(redis_skew_memory_excess_bytes{%s})` .Value $of) }} against {{ humanize1024 .Value }}B{{ end }}){{ end }}
+              {{- else if eq $resource "cpu" }} uses {{ printf "%.2f" .Value }} times the CPU of its peers
+              {{- range query (printf `max(redis_skew_shard_cpu_cores{%s})` $of) }} ({{ printf "%.2f" .Value }} cores
+              {{- range query (printf `%f - max(redis_skew_cpu_excess_cores{%s})` .Value $of) }} against {{ printf "%.2f" .Value }} cores{{ end }}){{ end }}
+              {{- else if eq $resource "bandwidth" }} uses {{ printf "%.2f" .Value }} times the bandwidth of its peers
+              {{- range query (printf `max(redis_skew_shard_bandwidth_bytes_per_second{%s})` $of) }} ({{ humanize1024 .Value }}B/s
+              {{- range query (printf `%f - max(redis_skew_bandwidth_excess_bytes_per_second{%s})` .Value $of) }} against {{ humanize1024 .Value }}B/s{{ end }}){{ end }}
+              {{- else if eq $resource "connections" }} has {{ printf "%.2f" .Value }} times the connections of its peers
+              {{- range query (printf `max(redis_skew_shard_connections{%s})` $of) }} ({{ printf "%.0f" .Value }}
+              {{- range query (printf `%f - max(redis_skew_connections_excess{%s})` .Value $of) }} against {{ printf "%.0f" .Value }}{{ end }}){{ end }}{{ end }}.{{ end }}
+              {{- if eq $resource "memory" }}{{ range query (printf `3600 * clamp_max(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m])), scalar(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m] offset 5m)))) > max(redis_skew_memory_excess_bytes{%[1]s} > 0) / 20` $of) }} The excess grows by {{ humanize1024 .Value }}B an hour.{{ end }}
+              {{- range query (printf `round(shard:redis_skew:hours_left{%s} >= 1.5)` $of) }} It will be full in {{ .Value }} hours.{{ end }}
+              {{- range query (printf `clamp_min(round(60 * (shard:redis_skew:hours_left{%s} < 1.5)), 2)` $of) }} It will be full within {{ .Value }} minutes.{{ end }}{{ end }}
+              {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }}{{ $figure := "" }}
+              {{- range query (printf `redis_skew_cause_figure{%s, instance=%q, cause=%q, culprit=%q}` $of .Labels.instance .Labels.cause .Labels.culprit) }}{{ $figure = print ": " (printf "%.0f" .Value | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1") " " .Labels.words }}{{ end }}
+              {{- " " }}{{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text | reReplaceAll "<#>" $figure }}
               {{- else }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.{{ end }}
             runbook_url: alerts/runbooks/RedisSkewMemory.md
         - alert: RedisSkewCPU
-          expr: max without (alert) (shard:redis_skew:warning{alert="RedisSkewCPU"})
+          expr: shard:redis_skew:warning{alert="RedisSkewCPU"}
           labels:
             severity: warning
+            alert: ''
           annotations:
             summary: A Redis shard keeps using more CPU than its peers.
             description: |-
-              {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"cpu|", alert=~"RedisSkewCPU|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
+              {{- $alert := $labels.alert }}{{ $resource := "memory" }}{{ $lead := "" }}
+              {{- if eq $alert "RedisSkewCPU" }}{{ $resource = "cpu" }}
+              {{- else if eq $alert "RedisSkewBandwidth" }}{{ $resource = "bandwidth" }}
+              {{- else if eq $alert "RedisSkewConnections" }}{{ $resource = "connections" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }}{{ $resource = "cpu" }}{{ end }}
+              {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"%s|", alert=~"%s|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster $resource $alert }}
               {{- $shard := $labels.shard }}{{ range query (printf `topk(1, shard:redis_skew:over{%s}) and on () shard:redis_skew:carried{%[1]s, shard=%q}` $in $shard) }}{{ $shard = .Labels.shard }}Slots moved, and the skew goes on. {{ end }}
               {{- $of := printf "%s, shard=%q" $in $shard }}{{ $now := query (printf `topk(1, redis_skew_ratio{%s})` $of) }}
-              {{- range $now }}{{ $shard = print $shard " on " .Labels.redis_node }}{{ end }}
+              {{- range $now }}{{ $shard = print $shard " on " }}{{ if query (printf `redis_skew_node_info{%s, redis_node=%q, role="replica"}` $of .Labels.redis_node) }}{{ $shard = print $shard "the replica " }}{{ end }}{{ $shard = print $shard .Labels.redis_node }}{{ end }}
               {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }}
-              {{- range $now }} uses {{ printf "%.2f" .Value }} times the CPU of its peers
+              {{- if eq $alert "RedisSkewCrowded" }} is {{ printf "%.2f" $value }} times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more.{{ $now = slice $now 0 0 }}
+              {{- else if eq $alert "RedisSkewShardFull" }} reached {{ humanizePercentage $value }} of its maxmemory while its peers have room.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardFilling" }} is running out of memory before its peers.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }} reached {{ humanizePercentage $value }} of a core on its main thread.{{ $lead = " It" }}
+              {{- else if not $now }}
+              {{- if eq $resource "memory" }} was last seen at {{ printf "%.2f" $value }} times the memory of its peers.
+              {{- else if eq $resource "cpu" }} was last seen at {{ printf "%.2f" $value }} times the CPU of its peers.
+              {{- else if eq $resource "bandwidth" }} was last seen at {{ printf "%.2f" $value }} times the bandwidth of its peers.
+              {{- else if eq $resource "connections" }} was last seen at {{ printf "%.2f" $value }} times the connections of its peers.{{ end }}{{ end }}
+              {{- range $now }}{{ $lead }}
+              {{- if eq $resource "memory" }} holds {{ printf "%.2f" .Value }} times the memory of its peers
+              {{- range query (printf `max(redis_skew_shard_memory_bytes{%s})` $of) }} ({{ humanize1024 .Value }}B
+              {{- range query (printf `%f - max(redis_skew_memory_excess_bytes{%s})` .Value $of) }} against {{ humanize1024 .Value }}B{{ end }}){{ end }}
+              {{- else if eq $resource "cpu" }} uses {{ printf "%.2f" .Value }} times the CPU of its peers
               {{- range query (printf `max(redis_skew_shard_cpu_cores{%s})` $of) }} ({{ printf "%.2f" .Value }} cores
-              {{- range query (printf `%f - max(redis_skew_cpu_excess_cores{%s})` .Value $of) }} against {{ printf "%.2f" .Value }} cores{{ end }}){{ end }}.
-              {{- else }} was last seen at {{ printf "%.2f" $value }} times the CPU of its peers.{{ end }}
-              {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }} {{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text }}
+              {{- range query (printf `%f - max(redis_skew_cpu_excess_cores{%s})` .Value $of) }} against {{ printf "%.2f" .Value }} cores{{ end }}){{ end }}
+              {{- else if eq $resource "bandwidth" }} uses {{ printf "%.2f" .Value }} times the bandwidth of its peers
+              {{- range query (printf `max(redis_skew_shard_bandwidth_bytes_per_second{%s})` $of) }} ({{ humanize1024 .Value }}B/s
+              {{- range query (printf `%f - max(redis_skew_bandwidth_excess_bytes_per_second{%s})` .Value $of) }} against {{ humanize1024 .Value }}B/s{{ end }}){{ end }}
+              {{- else if eq $resource "connections" }} has {{ printf "%.2f" .Value }} times the connections of its peers
+              {{- range query (printf `max(redis_skew_shard_connections{%s})` $of) }} ({{ printf "%.0f" .Value }}
+              {{- range query (printf `%f - max(redis_skew_connections_excess{%s})` .Value $of) }} against {{ printf "%.0f" .Value }}{{ end }}){{ end }}{{ end }}.{{ end }}
+              {{- if eq $resource "memory" }}{{ range query (printf `3600 * clamp_max(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m])), scalar(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m] offset 5m)))) > max(redis_skew_memory_excess_bytes{%[1]s} > 0) / 20` $of) }} The excess grows by {{ humanize1024 .Value }}B an hour.{{ end }}
+              {{- range query (printf `round(shard:redis_skew:hours_left{%s} >= 1.5)` $of) }} It will be full in {{ .Value }} hours.{{ end }}
+              {{- range query (printf `clamp_min(round(60 * (shard:redis_skew:hours_left{%s} < 1.5)), 2)` $of) }} It will be full within {{ .Value }} minutes.{{ end }}{{ end }}
+              {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }}{{ $figure := "" }}
+              {{- range query (printf `redis_skew_cause_figure{%s, instance=%q, cause=%q, culprit=%q}` $of .Labels.instance .Labels.cause .Labels.culprit) }}{{ $figure = print ": " (printf "%.0f" .Value | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1") " " .Labels.words }}{{ end }}
+              {{- " " }}{{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text | reReplaceAll "<#>" $figure }}
               {{- else }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.{{ end }}
             runbook_url: alerts/runbooks/RedisSkewCPU.md
         - alert: RedisSkewBandwidth
-          expr: max without (alert) (shard:redis_skew:warning{alert="RedisSkewBandwidth"})
+          expr: shard:redis_skew:warning{alert="RedisSkewBandwidth"}
           labels:
             severity: warning
+            alert: ''
           annotations:
             summary: A Redis shard keeps using more bandwidth than its peers.
             description: |-
-              {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"bandwidth|", alert=~"RedisSkewBandwidth|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
+              {{- $alert := $labels.alert }}{{ $resource := "memory" }}{{ $lead := "" }}
+              {{- if eq $alert "RedisSkewCPU" }}{{ $resource = "cpu" }}
+              {{- else if eq $alert "RedisSkewBandwidth" }}{{ $resource = "bandwidth" }}
+              {{- else if eq $alert "RedisSkewConnections" }}{{ $resource = "connections" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }}{{ $resource = "cpu" }}{{ end }}
+              {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"%s|", alert=~"%s|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster $resource $alert }}
               {{- $shard := $labels.shard }}{{ range query (printf `topk(1, shard:redis_skew:over{%s}) and on () shard:redis_skew:carried{%[1]s, shard=%q}` $in $shard) }}{{ $shard = .Labels.shard }}Slots moved, and the skew goes on. {{ end }}
               {{- $of := printf "%s, shard=%q" $in $shard }}{{ $now := query (printf `topk(1, redis_skew_ratio{%s})` $of) }}
-              {{- range $now }}{{ $shard = print $shard " on " .Labels.redis_node }}{{ end }}
+              {{- range $now }}{{ $shard = print $shard " on " }}{{ if query (printf `redis_skew_node_info{%s, redis_node=%q, role="replica"}` $of .Labels.redis_node) }}{{ $shard = print $shard "the replica " }}{{ end }}{{ $shard = print $shard .Labels.redis_node }}{{ end }}
               {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }}
-              {{- range $now }} uses {{ printf "%.2f" .Value }} times the bandwidth of its peers
+              {{- if eq $alert "RedisSkewCrowded" }} is {{ printf "%.2f" $value }} times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more.{{ $now = slice $now 0 0 }}
+              {{- else if eq $alert "RedisSkewShardFull" }} reached {{ humanizePercentage $value }} of its maxmemory while its peers have room.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardFilling" }} is running out of memory before its peers.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }} reached {{ humanizePercentage $value }} of a core on its main thread.{{ $lead = " It" }}
+              {{- else if not $now }}
+              {{- if eq $resource "memory" }} was last seen at {{ printf "%.2f" $value }} times the memory of its peers.
+              {{- else if eq $resource "cpu" }} was last seen at {{ printf "%.2f" $value }} times the CPU of its peers.
+              {{- else if eq $resource "bandwidth" }} was last seen at {{ printf "%.2f" $value }} times the bandwidth of its peers.
+              {{- else if eq $resource "connections" }} was last seen at {{ printf "%.2f" $value }} times the connections of its peers.{{ end }}{{ end }}
+              {{- range $now }}{{ $lead }}
+              {{- if eq $resource "memory" }} holds {{ printf "%.2f" .Value }} times the memory of its peers
+              {{- range query (printf `max(redis_skew_shard_memory_bytes{%s})` $of) }} ({{ humanize1024 .Value }}B
+              {{- range query (printf `%f - max(redis_skew_memory_excess_bytes{%s})` .Value $of) }} against {{ humanize1024 .Value }}B{{ end }}){{ end }}
+              {{- else if eq $resource "cpu" }} uses {{ printf "%.2f" .Value }} times the CPU of its peers
+              {{- range query (printf `max(redis_skew_shard_cpu_cores{%s})` $of) }} ({{ printf "%.2f" .Value }} cores
+              {{- range query (printf `%f - max(redis_skew_cpu_excess_cores{%s})` .Value $of) }} against {{ printf "%.2f" .Value }} cores{{ end }}){{ end }}
+              {{- else if eq $resource "bandwidth" }} uses {{ printf "%.2f" .Value }} times the bandwidth of its peers
               {{- range query (printf `max(redis_skew_shard_bandwidth_bytes_per_second{%s})` $of) }} ({{ humanize1024 .Value }}B/s
-              {{- range query (printf `%f - max(redis_skew_bandwidth_excess_bytes_per_second{%s})` .Value $of) }} against {{ humanize1024 .Value }}B/s{{ end }}){{ end }}.
-              {{- else }} was last seen at {{ printf "%.2f" $value }} times the bandwidth of its peers.{{ end }}
-              {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }} {{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text }}
+              {{- range query (printf `%f - max(redis_skew_bandwidth_excess_bytes_per_second{%s})` .Value $of) }} against {{ humanize1024 .Value }}B/s{{ end }}){{ end }}
+              {{- else if eq $resource "connections" }} has {{ printf "%.2f" .Value }} times the connections of its peers
+              {{- range query (printf `max(redis_skew_shard_connections{%s})` $of) }} ({{ printf "%.0f" .Value }}
+              {{- range query (printf `%f - max(redis_skew_connections_excess{%s})` .Value $of) }} against {{ printf "%.0f" .Value }}{{ end }}){{ end }}{{ end }}.{{ end }}
+              {{- if eq $resource "memory" }}{{ range query (printf `3600 * clamp_max(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m])), scalar(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m] offset 5m)))) > max(redis_skew_memory_excess_bytes{%[1]s} > 0) / 20` $of) }} The excess grows by {{ humanize1024 .Value }}B an hour.{{ end }}
+              {{- range query (printf `round(shard:redis_skew:hours_left{%s} >= 1.5)` $of) }} It will be full in {{ .Value }} hours.{{ end }}
+              {{- range query (printf `clamp_min(round(60 * (shard:redis_skew:hours_left{%s} < 1.5)), 2)` $of) }} It will be full within {{ .Value }} minutes.{{ end }}{{ end }}
+              {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }}{{ $figure := "" }}
+              {{- range query (printf `redis_skew_cause_figure{%s, instance=%q, cause=%q, culprit=%q}` $of .Labels.instance .Labels.cause .Labels.culprit) }}{{ $figure = print ": " (printf "%.0f" .Value | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1") " " .Labels.words }}{{ end }}
+              {{- " " }}{{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text | reReplaceAll "<#>" $figure }}
               {{- else }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.{{ end }}
             runbook_url: alerts/runbooks/RedisSkewBandwidth.md
-        - alert: RedisSkewCrowded
-          expr: max without (alert) (shard:redis_skew:warning{alert="RedisSkewCrowded"})
+        - alert: RedisSkewConnections
+          expr: shard:redis_skew:warning{alert="RedisSkewConnections"}
           labels:
             severity: warning
+            alert: ''
+          annotations:
+            summary: A Redis shard keeps using more connections than its peers.
+            description: |-
+              {{- $alert := $labels.alert }}{{ $resource := "memory" }}{{ $lead := "" }}
+              {{- if eq $alert "RedisSkewCPU" }}{{ $resource = "cpu" }}
+              {{- else if eq $alert "RedisSkewBandwidth" }}{{ $resource = "bandwidth" }}
+              {{- else if eq $alert "RedisSkewConnections" }}{{ $resource = "connections" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }}{{ $resource = "cpu" }}{{ end }}
+              {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"%s|", alert=~"%s|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster $resource $alert }}
+              {{- $shard := $labels.shard }}{{ range query (printf `topk(1, shard:redis_skew:over{%s}) and on () shard:redis_skew:carried{%[1]s, shard=%q}` $in $shard) }}{{ $shard = .Labels.shard }}Slots moved, and the skew goes on. {{ end }}
+              {{- $of := printf "%s, shard=%q" $in $shard }}{{ $now := query (printf `topk(1, redis_skew_ratio{%s})` $of) }}
+              {{- range $now }}{{ $shard = print $shard " on " }}{{ if query (printf `redis_skew_node_info{%s, redis_node=%q, role="replica"}` $of .Labels.redis_node) }}{{ $shard = print $shard "the replica " }}{{ end }}{{ $shard = print $shard .Labels.redis_node }}{{ end }}
+              {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }}
+              {{- if eq $alert "RedisSkewCrowded" }} is {{ printf "%.2f" $value }} times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more.{{ $now = slice $now 0 0 }}
+              {{- else if eq $alert "RedisSkewShardFull" }} reached {{ humanizePercentage $value }} of its maxmemory while its peers have room.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardFilling" }} is running out of memory before its peers.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }} reached {{ humanizePercentage $value }} of a core on its main thread.{{ $lead = " It" }}
+              {{- else if not $now }}
+              {{- if eq $resource "memory" }} was last seen at {{ printf "%.2f" $value }} times the memory of its peers.
+              {{- else if eq $resource "cpu" }} was last seen at {{ printf "%.2f" $value }} times the CPU of its peers.
+              {{- else if eq $resource "bandwidth" }} was last seen at {{ printf "%.2f" $value }} times the bandwidth of its peers.
+              {{- else if eq $resource "connections" }} was last seen at {{ printf "%.2f" $value }} times the connections of its peers.{{ end }}{{ end }}
+              {{- range $now }}{{ $lead }}
+              {{- if eq $resource "memory" }} holds {{ printf "%.2f" .Value }} times the memory of its peers
+              {{- range query (printf `max(redis_skew_shard_memory_bytes{%s})` $of) }} ({{ humanize1024 .Value }}B
+              {{- range query (printf `%f - max(redis_skew_memory_excess_bytes{%s})` .Value $of) }} against {{ humanize1024 .Value }}B{{ end }}){{ end }}
+              {{- else if eq $resource "cpu" }} uses {{ printf "%.2f" .Value }} times the CPU of its peers
+              {{- range query (printf `max(redis_skew_shard_cpu_cores{%s})` $of) }} ({{ printf "%.2f" .Value }} cores
+              {{- range query (printf `%f - max(redis_skew_cpu_excess_cores{%s})` .Value $of) }} against {{ printf "%.2f" .Value }} cores{{ end }}){{ end }}
+              {{- else if eq $resource "bandwidth" }} uses {{ printf "%.2f" .Value }} times the bandwidth of its peers
+              {{- range query (printf `max(redis_skew_shard_bandwidth_bytes_per_second{%s})` $of) }} ({{ humanize1024 .Value }}B/s
+              {{- range query (printf `%f - max(redis_skew_bandwidth_excess_bytes_per_second{%s})` .Value $of) }} against {{ humanize1024 .Value }}B/s{{ end }}){{ end }}
+              {{- else if eq $resource "connections" }} has {{ printf "%.2f" .Value }} times the connections of its peers
+              {{- range query (printf `max(redis_skew_shard_connections{%s})` $of) }} ({{ printf "%.0f" .Value }}
+              {{- range query (printf `%f - max(redis_skew_connections_excess{%s})` .Value $of) }} against {{ printf "%.0f" .Value }}{{ end }}){{ end }}{{ end }}.{{ end }}
+              {{- if eq $resource "memory" }}{{ range query (printf `3600 * clamp_max(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m])), scalar(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m] offset 5m)))) > max(redis_skew_memory_excess_bytes{%[1]s} > 0) / 20` $of) }} The excess grows by {{ humanize1024 .Value }}B an hour.{{ end }}
+              {{- range query (printf `round(shard:redis_skew:hours_left{%s} >= 1.5)` $of) }} It will be full in {{ .Value }} hours.{{ end }}
+              {{- range query (printf `clamp_min(round(60 * (shard:redis_skew:hours_left{%s} < 1.5)), 2)` $of) }} It will be full within {{ .Value }} minutes.{{ end }}{{ end }}
+              {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }}{{ $figure := "" }}
+              {{- range query (printf `redis_skew_cause_figure{%s, instance=%q, cause=%q, culprit=%q}` $of .Labels.instance .Labels.cause .Labels.culprit) }}{{ $figure = print ": " (printf "%.0f" .Value | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1") " " .Labels.words }}{{ end }}
+              {{- " " }}{{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text | reReplaceAll "<#>" $figure }}
+              {{- else }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.{{ end }}
+            runbook_url: alerts/runbooks/RedisSkewConnections.md
+        - alert: RedisSkewCrowded
+          expr: shard:redis_skew:warning{alert="RedisSkewCrowded"}
+          labels:
+            severity: warning
+            alert: ''
           annotations:
             summary: In a full Redis cache, one shard keeps fewer keys or evicts more than its peers.
             description: |-
-              {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"memory|", alert=~"RedisSkewCrowded|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
+              {{- $alert := $labels.alert }}{{ $resource := "memory" }}{{ $lead := "" }}
+              {{- if eq $alert "RedisSkewCPU" }}{{ $resource = "cpu" }}
+              {{- else if eq $alert "RedisSkewBandwidth" }}{{ $resource = "bandwidth" }}
+              {{- else if eq $alert "RedisSkewConnections" }}{{ $resource = "connections" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }}{{ $resource = "cpu" }}{{ end }}
+              {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"%s|", alert=~"%s|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster $resource $alert }}
               {{- $shard := $labels.shard }}{{ range query (printf `topk(1, shard:redis_skew:over{%s}) and on () shard:redis_skew:carried{%[1]s, shard=%q}` $in $shard) }}{{ $shard = .Labels.shard }}Slots moved, and the skew goes on. {{ end }}
               {{- $of := printf "%s, shard=%q" $in $shard }}{{ $now := query (printf `topk(1, redis_skew_ratio{%s})` $of) }}
-              {{- range $now }}{{ $shard = print $shard " on " .Labels.redis_node }}{{ end }}
-              {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }} is {{ printf "%.2f" $value }} times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more.
-              {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }} {{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text }}
+              {{- range $now }}{{ $shard = print $shard " on " }}{{ if query (printf `redis_skew_node_info{%s, redis_node=%q, role="replica"}` $of .Labels.redis_node) }}{{ $shard = print $shard "the replica " }}{{ end }}{{ $shard = print $shard .Labels.redis_node }}{{ end }}
+              {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }}
+              {{- if eq $alert "RedisSkewCrowded" }} is {{ printf "%.2f" $value }} times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more.{{ $now = slice $now 0 0 }}
+              {{- else if eq $alert "RedisSkewShardFull" }} reached {{ humanizePercentage $value }} of its maxmemory while its peers have room.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardFilling" }} is running out of memory before its peers.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }} reached {{ humanizePercentage $value }} of a core on its main thread.{{ $lead = " It" }}
+              {{- else if not $now }}
+              {{- if eq $resource "memory" }} was last seen at {{ printf "%.2f" $value }} times the memory of its peers.
+              {{- else if eq $resource "cpu" }} was last seen at {{ printf "%.2f" $value }} times the CPU of its peers.
+              {{- else if eq $resource "bandwidth" }} was last seen at {{ printf "%.2f" $value }} times the bandwidth of its peers.
+              {{- else if eq $resource "connections" }} was last seen at {{ printf "%.2f" $value }} times the connections of its peers.{{ end }}{{ end }}
+              {{- range $now }}{{ $lead }}
+              {{- if eq $resource "memory" }} holds {{ printf "%.2f" .Value }} times the memory of its peers
+              {{- range query (printf `max(redis_skew_shard_memory_bytes{%s})` $of) }} ({{ humanize1024 .Value }}B
+              {{- range query (printf `%f - max(redis_skew_memory_excess_bytes{%s})` .Value $of) }} against {{ humanize1024 .Value }}B{{ end }}){{ end }}
+              {{- else if eq $resource "cpu" }} uses {{ printf "%.2f" .Value }} times the CPU of its peers
+              {{- range query (printf `max(redis_skew_shard_cpu_cores{%s})` $of) }} ({{ printf "%.2f" .Value }} cores
+              {{- range query (printf `%f - max(redis_skew_cpu_excess_cores{%s})` .Value $of) }} against {{ printf "%.2f" .Value }} cores{{ end }}){{ end }}
+              {{- else if eq $resource "bandwidth" }} uses {{ printf "%.2f" .Value }} times the bandwidth of its peers
+              {{- range query (printf `max(redis_skew_shard_bandwidth_bytes_per_second{%s})` $of) }} ({{ humanize1024 .Value }}B/s
+              {{- range query (printf `%f - max(redis_skew_bandwidth_excess_bytes_per_second{%s})` .Value $of) }} against {{ humanize1024 .Value }}B/s{{ end }}){{ end }}
+              {{- else if eq $resource "connections" }} has {{ printf "%.2f" .Value }} times the connections of its peers
+              {{- range query (printf `max(redis_skew_shard_connections{%s})` $of) }} ({{ printf "%.0f" .Value }}
+              {{- range query (printf `%f - max(redis_skew_connections_excess{%s})` .Value $of) }} against {{ printf "%.0f" .Value }}{{ end }}){{ end }}{{ end }}.{{ end }}
+              {{- if eq $resource "memory" }}{{ range query (printf `3600 * clamp_max(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m])), scalar(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m] offset 5m)))) > max(redis_skew_memory_excess_bytes{%[1]s} > 0) / 20` $of) }} The excess grows by {{ humanize1024 .Value }}B an hour.{{ end }}
+              {{- range query (printf `round(shard:redis_skew:hours_left{%s} >= 1.5)` $of) }} It will be full in {{ .Value }} hours.{{ end }}
+              {{- range query (printf `clamp_min(round(60 * (shard:redis_skew:hours_left{%s} < 1.5)), 2)` $of) }} It will be full within {{ .Value }} minutes.{{ end }}{{ end }}
+              {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }}{{ $figure := "" }}
+              {{- range query (printf `redis_skew_cause_figure{%s, instance=%q, cause=%q, culprit=%q}` $of .Labels.instance .Labels.cause .Labels.culprit) }}{{ $figure = print ": " (printf "%.0f" .Value | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1") " " .Labels.words }}{{ end }}
+              {{- " " }}{{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text | reReplaceAll "<#>" $figure }}
               {{- else }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.{{ end }}
             runbook_url: alerts/runbooks/RedisSkewCrowded.md
         - alert: RedisSkewShardFull
-          expr: max without (alert) (shard:redis_skew:critical{alert="RedisSkewShardFull"})
+          expr: shard:redis_skew:critical{alert="RedisSkewShardFull"}
           labels:
             severity: critical
+            alert: ''
           annotations:
             summary: A Redis shard is out of memory while its peers have room.
             description: |-
-              {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"memory|", alert=~"RedisSkewShardFull|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
+              {{- $alert := $labels.alert }}{{ $resource := "memory" }}{{ $lead := "" }}
+              {{- if eq $alert "RedisSkewCPU" }}{{ $resource = "cpu" }}
+              {{- else if eq $alert "RedisSkewBandwidth" }}{{ $resource = "bandwidth" }}
+              {{- else if eq $alert "RedisSkewConnections" }}{{ $resource = "connections" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }}{{ $resource = "cpu" }}{{ end }}
+              {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"%s|", alert=~"%s|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster $resource $alert }}
               {{- $shard := $labels.shard }}{{ range query (printf `topk(1, shard:redis_skew:over{%s}) and on () shard:redis_skew:carried{%[1]s, shard=%q}` $in $shard) }}{{ $shard = .Labels.shard }}Slots moved, and the skew goes on. {{ end }}
               {{- $of := printf "%s, shard=%q" $in $shard }}{{ $now := query (printf `topk(1, redis_skew_ratio{%s})` $of) }}
-              {{- range $now }}{{ $shard = print $shard " on " .Labels.redis_node }}{{ end }}
-              {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }} reached {{ humanizePercentage $value }} of its maxmemory while its peers have room.
-              {{- range $now }} It holds {{ printf "%.2f" .Value }} times the memory of its peers
+              {{- range $now }}{{ $shard = print $shard " on " }}{{ if query (printf `redis_skew_node_info{%s, redis_node=%q, role="replica"}` $of .Labels.redis_node) }}{{ $shard = print $shard "the replica " }}{{ end }}{{ $shard = print $shard .Labels.redis_node }}{{ end }}
+              {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }}
+              {{- if eq $alert "RedisSkewCrowded" }} is {{ printf "%.2f" $value }} times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more.{{ $now = slice $now 0 0 }}
+              {{- else if eq $alert "RedisSkewShardFull" }} reached {{ humanizePercentage $value }} of its maxmemory while its peers have room.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardFilling" }} is running out of memory before its peers.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }} reached {{ humanizePercentage $value }} of a core on its main thread.{{ $lead = " It" }}
+              {{- else if not $now }}
+              {{- if eq $resource "memory" }} was last seen at {{ printf "%.2f" $value }} times the memory of its peers.
+              {{- else if eq $resource "cpu" }} was last seen at {{ printf "%.2f" $value }} times the CPU of its peers.
+              {{- else if eq $resource "bandwidth" }} was last seen at {{ printf "%.2f" $value }} times the bandwidth of its peers.
+              {{- else if eq $resource "connections" }} was last seen at {{ printf "%.2f" $value }} times the connections of its peers.{{ end }}{{ end }}
+              {{- range $now }}{{ $lead }}
+              {{- if eq $resource "memory" }} holds {{ printf "%.2f" .Value }} times the memory of its peers
               {{- range query (printf `max(redis_skew_shard_memory_bytes{%s})` $of) }} ({{ humanize1024 .Value }}B
-              {{- range query (printf `%f - max(redis_skew_memory_excess_bytes{%s})` .Value $of) }} against {{ humanize1024 .Value }}B{{ end }}){{ end }}.{{ end }}
-              {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }} {{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text }}
+              {{- range query (printf `%f - max(redis_skew_memory_excess_bytes{%s})` .Value $of) }} against {{ humanize1024 .Value }}B{{ end }}){{ end }}
+              {{- else if eq $resource "cpu" }} uses {{ printf "%.2f" .Value }} times the CPU of its peers
+              {{- range query (printf `max(redis_skew_shard_cpu_cores{%s})` $of) }} ({{ printf "%.2f" .Value }} cores
+              {{- range query (printf `%f - max(redis_skew_cpu_excess_cores{%s})` .Value $of) }} against {{ printf "%.2f" .Value }} cores{{ end }}){{ end }}
+              {{- else if eq $resource "bandwidth" }} uses {{ printf "%.2f" .Value }} times the bandwidth of its peers
+              {{- range query (printf `max(redis_skew_shard_bandwidth_bytes_per_second{%s})` $of) }} ({{ humanize1024 .Value }}B/s
+              {{- range query (printf `%f - max(redis_skew_bandwidth_excess_bytes_per_second{%s})` .Value $of) }} against {{ humanize1024 .Value }}B/s{{ end }}){{ end }}
+              {{- else if eq $resource "connections" }} has {{ printf "%.2f" .Value }} times the connections of its peers
+              {{- range query (printf `max(redis_skew_shard_connections{%s})` $of) }} ({{ printf "%.0f" .Value }}
+              {{- range query (printf `%f - max(redis_skew_connections_excess{%s})` .Value $of) }} against {{ printf "%.0f" .Value }}{{ end }}){{ end }}{{ end }}.{{ end }}
+              {{- if eq $resource "memory" }}{{ range query (printf `3600 * clamp_max(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m])), scalar(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m] offset 5m)))) > max(redis_skew_memory_excess_bytes{%[1]s} > 0) / 20` $of) }} The excess grows by {{ humanize1024 .Value }}B an hour.{{ end }}
+              {{- range query (printf `round(shard:redis_skew:hours_left{%s} >= 1.5)` $of) }} It will be full in {{ .Value }} hours.{{ end }}
+              {{- range query (printf `clamp_min(round(60 * (shard:redis_skew:hours_left{%s} < 1.5)), 2)` $of) }} It will be full within {{ .Value }} minutes.{{ end }}{{ end }}
+              {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }}{{ $figure := "" }}
+              {{- range query (printf `redis_skew_cause_figure{%s, instance=%q, cause=%q, culprit=%q}` $of .Labels.instance .Labels.cause .Labels.culprit) }}{{ $figure = print ": " (printf "%.0f" .Value | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1") " " .Labels.words }}{{ end }}
+              {{- " " }}{{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text | reReplaceAll "<#>" $figure }}
               {{- else }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.{{ end }}
             runbook_url: alerts/runbooks/RedisSkewShardFull.md
+        - alert: RedisSkewShardFilling
+          expr: shard:redis_skew:warning{alert="RedisSkewShardFilling"}
+          labels:
+            severity: warning
+            alert: ''
+          annotations:
+            summary: A Redis shard will be out of memory within four hours, and at least half of its peers will not.
+            description: |-
+              {{- $alert := $labels.alert }}{{ $resource := "memory" }}{{ $lead := "" }}
+              {{- if eq $alert "RedisSkewCPU" }}{{ $resource = "cpu" }}
+              {{- else if eq $alert "RedisSkewBandwidth" }}{{ $resource = "bandwidth" }}
+              {{- else if eq $alert "RedisSkewConnections" }}{{ $resource = "connections" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }}{{ $resource = "cpu" }}{{ end }}
+              {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"%s|", alert=~"%s|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster $resource $alert }}
+              {{- $shard := $labels.shard }}{{ range query (printf `topk(1, shard:redis_skew:over{%s}) and on () shard:redis_skew:carried{%[1]s, shard=%q}` $in $shard) }}{{ $shard = .Labels.shard }}Slots moved, and the skew goes on. {{ end }}
+              {{- $of := printf "%s, shard=%q" $in $shard }}{{ $now := query (printf `topk(1, redis_skew_ratio{%s})` $of) }}
+              {{- range $now }}{{ $shard = print $shard " on " }}{{ if query (printf `redis_skew_node_info{%s, redis_node=%q, role="replica"}` $of .Labels.redis_node) }}{{ $shard = print $shard "the replica " }}{{ end }}{{ $shard = print $shard .Labels.redis_node }}{{ end }}
+              {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }}
+              {{- if eq $alert "RedisSkewCrowded" }} is {{ printf "%.2f" $value }} times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more.{{ $now = slice $now 0 0 }}
+              {{- else if eq $alert "RedisSkewShardFull" }} reached {{ humanizePercentage $value }} of its maxmemory while its peers have room.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardFilling" }} is running out of memory before its peers.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }} reached {{ humanizePercentage $value }} of a core on its main thread.{{ $lead = " It" }}
+              {{- else if not $now }}
+              {{- if eq $resource "memory" }} was last seen at {{ printf "%.2f" $value }} times the memory of its peers.
+              {{- else if eq $resource "cpu" }} was last seen at {{ printf "%.2f" $value }} times the CPU of its peers.
+              {{- else if eq $resource "bandwidth" }} was last seen at {{ printf "%.2f" $value }} times the bandwidth of its peers.
+              {{- else if eq $resource "connections" }} was last seen at {{ printf "%.2f" $value }} times the connections of its peers.{{ end }}{{ end }}
+              {{- range $now }}{{ $lead }}
+              {{- if eq $resource "memory" }} holds {{ printf "%.2f" .Value }} times the memory of its peers
+              {{- range query (printf `max(redis_skew_shard_memory_bytes{%s})` $of) }} ({{ humanize1024 .Value }}B
+              {{- range query (printf `%f - max(redis_skew_memory_excess_bytes{%s})` .Value $of) }} against {{ humanize1024 .Value }}B{{ end }}){{ end }}
+              {{- else if eq $resource "cpu" }} uses {{ printf "%.2f" .Value }} times the CPU of its peers
+              {{- range query (printf `max(redis_skew_shard_cpu_cores{%s})` $of) }} ({{ printf "%.2f" .Value }} cores
+              {{- range query (printf `%f - max(redis_skew_cpu_excess_cores{%s})` .Value $of) }} against {{ printf "%.2f" .Value }} cores{{ end }}){{ end }}
+              {{- else if eq $resource "bandwidth" }} uses {{ printf "%.2f" .Value }} times the bandwidth of its peers
+              {{- range query (printf `max(redis_skew_shard_bandwidth_bytes_per_second{%s})` $of) }} ({{ humanize1024 .Value }}B/s
+              {{- range query (printf `%f - max(redis_skew_bandwidth_excess_bytes_per_second{%s})` .Value $of) }} against {{ humanize1024 .Value }}B/s{{ end }}){{ end }}
+              {{- else if eq $resource "connections" }} has {{ printf "%.2f" .Value }} times the connections of its peers
+              {{- range query (printf `max(redis_skew_shard_connections{%s})` $of) }} ({{ printf "%.0f" .Value }}
+              {{- range query (printf `%f - max(redis_skew_connections_excess{%s})` .Value $of) }} against {{ printf "%.0f" .Value }}{{ end }}){{ end }}{{ end }}.{{ end }}
+              {{- if eq $resource "memory" }}{{ range query (printf `3600 * clamp_max(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m])), scalar(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m] offset 5m)))) > max(redis_skew_memory_excess_bytes{%[1]s} > 0) / 20` $of) }} The excess grows by {{ humanize1024 .Value }}B an hour.{{ end }}
+              {{- range query (printf `round(shard:redis_skew:hours_left{%s} >= 1.5)` $of) }} It will be full in {{ .Value }} hours.{{ end }}
+              {{- range query (printf `clamp_min(round(60 * (shard:redis_skew:hours_left{%s} < 1.5)), 2)` $of) }} It will be full within {{ .Value }} minutes.{{ end }}{{ end }}
+              {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }}{{ $figure := "" }}
+              {{- range query (printf `redis_skew_cause_figure{%s, instance=%q, cause=%q, culprit=%q}` $of .Labels.instance .Labels.cause .Labels.culprit) }}{{ $figure = print ": " (printf "%.0f" .Value | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1") " " .Labels.words }}{{ end }}
+              {{- " " }}{{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text | reReplaceAll "<#>" $figure }}
+              {{- else }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.{{ end }}
+            runbook_url: alerts/runbooks/RedisSkewShardFilling.md
         - alert: RedisSkewShardSaturated
-          expr: max without (alert) (shard:redis_skew:critical{alert="RedisSkewShardSaturated"})
+          expr: shard:redis_skew:critical{alert="RedisSkewShardSaturated"}
           labels:
             severity: critical
+            alert: ''
           annotations:
             summary: The main thread of a skewed Redis shard is near a full core.
             description: |-
-              {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"cpu|", alert=~"RedisSkewShardSaturated|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster }}
+              {{- $alert := $labels.alert }}{{ $resource := "memory" }}{{ $lead := "" }}
+              {{- if eq $alert "RedisSkewCPU" }}{{ $resource = "cpu" }}
+              {{- else if eq $alert "RedisSkewBandwidth" }}{{ $resource = "bandwidth" }}
+              {{- else if eq $alert "RedisSkewConnections" }}{{ $resource = "connections" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }}{{ $resource = "cpu" }}{{ end }}
+              {{- $in := printf `job=%q, namespace=%q, cluster=%q, redis_cluster=%q, resource=~"%s|", alert=~"%s|"` $labels.job $labels.namespace $labels.cluster $labels.redis_cluster $resource $alert }}
               {{- $shard := $labels.shard }}{{ range query (printf `topk(1, shard:redis_skew:over{%s}) and on () shard:redis_skew:carried{%[1]s, shard=%q}` $in $shard) }}{{ $shard = .Labels.shard }}Slots moved, and the skew goes on. {{ end }}
               {{- $of := printf "%s, shard=%q" $in $shard }}{{ $now := query (printf `topk(1, redis_skew_ratio{%s})` $of) }}
-              {{- range $now }}{{ $shard = print $shard " on " .Labels.redis_node }}{{ end }}
-              {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }} reached {{ humanizePercentage $value }} of a core on its main thread.
-              {{- range $now }} It uses {{ printf "%.2f" .Value }} times the CPU of its peers
+              {{- range $now }}{{ $shard = print $shard " on " }}{{ if query (printf `redis_skew_node_info{%s, redis_node=%q, role="replica"}` $of .Labels.redis_node) }}{{ $shard = print $shard "the replica " }}{{ end }}{{ $shard = print $shard .Labels.redis_node }}{{ end }}
+              {{- print "Shard " $shard " of cluster " $labels.redis_cluster | reReplaceAll `[\p{C}\p{Zl}\p{Zp}]` "?" | reReplaceAll "<" `\x3c` | reReplaceAll ">" `\x3e` | reReplaceAll "`" `\x60` }}
+              {{- if eq $alert "RedisSkewCrowded" }} is {{ printf "%.2f" $value }} times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more.{{ $now = slice $now 0 0 }}
+              {{- else if eq $alert "RedisSkewShardFull" }} reached {{ humanizePercentage $value }} of its maxmemory while its peers have room.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardFilling" }} is running out of memory before its peers.{{ $lead = " It" }}
+              {{- else if eq $alert "RedisSkewShardSaturated" }} reached {{ humanizePercentage $value }} of a core on its main thread.{{ $lead = " It" }}
+              {{- else if not $now }}
+              {{- if eq $resource "memory" }} was last seen at {{ printf "%.2f" $value }} times the memory of its peers.
+              {{- else if eq $resource "cpu" }} was last seen at {{ printf "%.2f" $value }} times the CPU of its peers.
+              {{- else if eq $resource "bandwidth" }} was last seen at {{ printf "%.2f" $value }} times the bandwidth of its peers.
+              {{- else if eq $resource "connections" }} was last seen at {{ printf "%.2f" $value }} times the connections of its peers.{{ end }}{{ end }}
+              {{- range $now }}{{ $lead }}
+              {{- if eq $resource "memory" }} holds {{ printf "%.2f" .Value }} times the memory of its peers
+              {{- range query (printf `max(redis_skew_shard_memory_bytes{%s})` $of) }} ({{ humanize1024 .Value }}B
+              {{- range query (printf `%f - max(redis_skew_memory_excess_bytes{%s})` .Value $of) }} against {{ humanize1024 .Value }}B{{ end }}){{ end }}
+              {{- else if eq $resource "cpu" }} uses {{ printf "%.2f" .Value }} times the CPU of its peers
               {{- range query (printf `max(redis_skew_shard_cpu_cores{%s})` $of) }} ({{ printf "%.2f" .Value }} cores
-              {{- range query (printf `%f - max(redis_skew_cpu_excess_cores{%s})` .Value $of) }} against {{ printf "%.2f" .Value }} cores{{ end }}){{ end }}.{{ end }}
-              {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }} {{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text }}
+              {{- range query (printf `%f - max(redis_skew_cpu_excess_cores{%s})` .Value $of) }} against {{ printf "%.2f" .Value }} cores{{ end }}){{ end }}
+              {{- else if eq $resource "bandwidth" }} uses {{ printf "%.2f" .Value }} times the bandwidth of its peers
+              {{- range query (printf `max(redis_skew_shard_bandwidth_bytes_per_second{%s})` $of) }} ({{ humanize1024 .Value }}B/s
+              {{- range query (printf `%f - max(redis_skew_bandwidth_excess_bytes_per_second{%s})` .Value $of) }} against {{ humanize1024 .Value }}B/s{{ end }}){{ end }}
+              {{- else if eq $resource "connections" }} has {{ printf "%.2f" .Value }} times the connections of its peers
+              {{- range query (printf `max(redis_skew_shard_connections{%s})` $of) }} ({{ printf "%.0f" .Value }}
+              {{- range query (printf `%f - max(redis_skew_connections_excess{%s})` .Value $of) }} against {{ printf "%.0f" .Value }}{{ end }}){{ end }}{{ end }}.{{ end }}
+              {{- if eq $resource "memory" }}{{ range query (printf `3600 * clamp_max(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m])), scalar(max(deriv(redis_skew_memory_excess_bytes{%[1]s}[5m] offset 5m)))) > max(redis_skew_memory_excess_bytes{%[1]s} > 0) / 20` $of) }} The excess grows by {{ humanize1024 .Value }}B an hour.{{ end }}
+              {{- range query (printf `round(shard:redis_skew:hours_left{%s} >= 1.5)` $of) }} It will be full in {{ .Value }} hours.{{ end }}
+              {{- range query (printf `clamp_min(round(60 * (shard:redis_skew:hours_left{%s} < 1.5)), 2)` $of) }} It will be full within {{ .Value }} minutes.{{ end }}{{ end }}
+              {{- range query (printf `sort_desc(100 * shard:redis_skew:text{%s})` $of) | sortByLabel "place" }}{{ $figure := "" }}
+              {{- range query (printf `redis_skew_cause_figure{%s, instance=%q, cause=%q, culprit=%q}` $of .Labels.instance .Labels.cause .Labels.culprit) }}{{ $figure = print ": " (printf "%.0f" .Value | reReplaceAll `\B(\d{3})$` ",$1" | reReplaceAll `\B(\d{3},)` ",$1") " " .Labels.words }}{{ end }}
+              {{- " " }}{{ reReplaceAll "<%>" (printf "%.0f%%" .Value) .Labels.text | reReplaceAll "<#>" $figure }}
               {{- else }} Confirm with `redis-skew-exporter diagnose` and the address of the cluster.{{ end }}
             runbook_url: alerts/runbooks/RedisSkewShardSaturated.md
         - alert: RedisSkewBlind

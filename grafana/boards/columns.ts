@@ -1,7 +1,7 @@
 // Table columns that several dashboards share.
 import { DEFAULT_LIMITS, FULL } from '../../src/model/limits.js';
-import { ADVICE } from '../../src/output/advice.js';
 import { SEARCH_ENDS } from '../../src/output/sentences.js';
+import { CAUSE_TITLES } from '../../src/output/titles.js';
 import { QUIET, thresholds, valueMapping } from '../panels.js';
 import { NO_CAUSE_YET, NO_DATA, SEARCH_FAILED, type State, STATES } from '../promql.js';
 import type { Column, Look } from '../table.js';
@@ -50,12 +50,9 @@ export const nameColumn = (heading: string, label: string): Column => ({
 const texts = (byValue: Record<string, string>): Look['mappings'] => [
   valueMapping(Object.entries(byValue).map(([value, text]) => [value, { text }])),
 ];
-const fromAdvice = (part: 'title' | 'remedy'): Record<string, string> =>
-  Object.fromEntries(Object.entries(ADVICE).map(([cause, advice]) => [cause, advice[part].replaceAll('`', '')]));
 
-const CAUSE_TITLES = texts({ ...fromAdvice('title'), [NO_CAUSE_YET]: 'none found yet', [NO_DATA]: 'no data' });
+const TITLES = texts({ ...CAUSE_TITLES, [NO_CAUSE_YET]: 'none found yet', [NO_DATA]: 'no data' });
 const REMEDIES = texts({
-  ...fromAdvice('remedy'),
   // This row also stands beside a culprit that explains most of the excess.
   unexplained: 'If this share stays large, redis-skew-exporter keys shows what the shard holds.',
   [NO_CAUSE_YET]: 'Wait for the search to end.',
@@ -64,7 +61,7 @@ const REMEDIES = texts({
 });
 
 export const causeColumns = (expr: string, shareWidth?: number): Column[] => [
-  { heading: 'Cause', label: 'cause', look: { mappings: CAUSE_TITLES, 'custom.width': 160 } },
+  { heading: 'Cause', label: 'cause', look: { mappings: TITLES, 'custom.width': 160 } },
   nameColumn('Culprit', 'culprit'),
   {
     heading: 'Share of excess',

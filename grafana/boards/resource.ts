@@ -1,4 +1,4 @@
-// The top of the memory, CPU and bandwidth dashboards: which shard, by how much, since when and why.
+// The top of each resource's dashboard: which shard, by how much, since when and why.
 import { BigValueColorMode } from '@grafana/grafana-foundation-sdk/common';
 import { RESOURCES, type SkewResource } from '../../src/model/resources.js';
 import type { MetricName } from '../../src/output/metrics/catalogue.js';
@@ -25,7 +25,10 @@ export interface ResourceSpec {
   shardHint: string;
 }
 
-const GRAFANA_UNITS = { bytes: 'bytes', cores: 'none', bytesPerSecond: 'binBps' } satisfies Record<string, Unit>;
+const GRAFANA_UNITS = { bytes: 'bytes', cores: 'none', bytesPerSecond: 'binBps', count: 'none' } satisfies Record<
+  string,
+  Unit
+>;
 
 function summary(resource: SkewResource): Panel[] {
   const { noun, metrics } = RESOURCES[resource];
@@ -40,7 +43,7 @@ function summary(resource: SkewResource): Panel[] {
     empty: 'None',
   };
   const amount = {
-    title: unit === 'none' ? 'Its excess, in cores' : 'Its excess',
+    title: resource === 'cpu' ? 'Its excess, in cores' : 'Its excess',
     description: `How much more ${noun} the worst shard has than the median of the others. The causes below are shares of this.`,
     empty: 'None',
   };
@@ -63,7 +66,7 @@ function summary(resource: SkewResource): Panel[] {
       amount,
       unit,
       lines(byShard(ofCluster(metrics.excess)), `and on (shard, note) ${worstShard(resource)}`),
-    ).decimals(2),
+    ).decimals(resource === 'connections' ? 0 : 2),
     stat(duration, 's', secondsOverLine(resource)).decimals(1),
   ];
 }

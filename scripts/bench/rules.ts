@@ -4,7 +4,7 @@ import { closeSync, openSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { ALL_RESOURCES, RESOURCES, SKEW_RESOURCES } from '../../src/model/resources.js';
-import { ADVICE } from '../../src/output/advice.js';
+import { BY_CAUSE } from '../../src/output/advice/by-cause.js';
 import { RECORDED } from '../../src/output/rules/promql.js';
 import { query } from '../lab/monitoring.js';
 import { Child, freePort, scratchFolder, until } from '../lab/process.js';
@@ -50,7 +50,7 @@ function shardSeries(cluster: Record<string, string>, index: number, skewed: boo
     ...series,
     ['redis_skew_search_progress_ratio', { ...finding, state: 'finished' }, 1],
     ['redis_skew_cause_share', cause, 0.97],
-    ['redis_skew_cause_info', { ...cause, claim: 'The list `mylist` explains', advice: ADVICE.big_key.remedy }, 1],
+    ['redis_skew_cause_info', { ...cause, claim: 'The list `mylist` explains', advice: BY_CAUSE.big_key.remedy }, 1],
     // What the rules would have recorded in that hour.
     [RECORDED.over, { ...shard, alert: 'RedisSkewMemory' }, ratio],
   ];

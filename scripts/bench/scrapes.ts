@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
+import { ALL_RESOURCES } from '../../src/model/resources.js';
 import { Exporter, Scrape } from '../lab/exporter.js';
 import { fill, fillEvenly, namesOnFirstShard } from '../lab/plant.js';
 import { Child, freePort, scratchFolder, until } from '../lab/process.js';
@@ -23,7 +24,9 @@ async function warmExporter(args: string[], shards: number): Promise<Exporter> {
   const exporter = await Exporter.start(args);
   await exporter.scrapeUntil(
     'every series',
-    (scrape) => scrape.all('ratio').length === 6 * shards && scrape.all('node_sample_age_seconds').length >= shards,
+    (scrape) =>
+      scrape.all('ratio').length === ALL_RESOURCES.length * shards &&
+      scrape.all('node_sample_age_seconds').length >= shards,
   );
   return exporter;
 }

@@ -89,10 +89,18 @@ export interface Flow {
   server: Server;
   perSecond: number;
   commandOf: (n: number) => Command;
+  /** The name of its connection. */
+  client?: string;
 }
 
+/** That of the even traffic, which is behind no skew. */
+export const BYSTANDER = 'storefront';
+
+const pipeFor = ({ server, client }: Flow): Pipe =>
+  new Pipe(server, ['READONLY'], ...(client ? [['CLIENT', 'SETNAME', client]] : []));
+
 function startFlows(flows: Flow[], catchUpSeconds: number, seconds = LONGEST_TRAFFIC_SECONDS): Traffic {
-  const senders = flows.map((flow) => ({ ...flow, pipe: new Pipe(flow.server, ['READONLY']), sent: 0 }));
+  const senders = flows.map((flow) => ({ ...flow, pipe: pipeFor(flow), sent: 0 }));
   let [stopped, lastTick, driven] = [false, performance.now(), 0];
   const endsAt = lastTick + seconds * 1000;
   const running = (async () => {
@@ -132,7 +140,7 @@ export function driveAtRandom(flows: Flow[], seconds = LONGEST_TRAFFIC_SECONDS):
   const startedAt = performance.now();
   const senders = flows.map((flow) => ({
     flow,
-    pipe: new Pipe(flow.server, ['READONLY']),
+    pipe: pipeFor(flow),
     sent: 0,
     dueAt: startedAt + gap(flow),
   }));
@@ -159,7 +167,7 @@ export function driveEvenly(cluster: Cluster, keys: number, perSecondEach: numbe
   const flows = cluster.primaries.map((server): Flow => {
     const own = names.filter((name) => cluster.ownerOf(name) === server);
     const perSecond = (perSecondEach * cluster.primaries.length * own.length) / keys;
-    return { server, perSecond, commandOf: (n) => ['GET', own[(n * 7919) % own.length] ?? ''] };
+    return { server, perSecond, client: BYSTANDER, commandOf: (n) => ['GET', own[(n * 7919) % own.length] ?? ''] };
   });
   return driveInStep(flows, seconds);
 }

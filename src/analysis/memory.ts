@@ -5,6 +5,8 @@ import { comparedMemory, dataMemory } from '../model/reading.js';
 import type { Cause } from '../model/subject.js';
 import { memoryCauses } from './causes/explain.js';
 import { foldTags } from './causes/fold-tags.js';
+import { holdsSameInOtherVersion, memoryDifference } from './causes/node-differs.js';
+import { overheadOf } from './causes/server-overhead.js';
 import { type Holdings, standoutsOf } from './causes/standouts.js';
 import { memorySizes } from './skew/shards.js';
 import {
@@ -21,6 +23,8 @@ export interface Reference {
   peer: NodeEvidence;
   /** All its keys were seen, so it hides no twin. */
   isSearched: boolean;
+  /** So were all of the skewed node's. */
+  isNodeSearched?: boolean;
 }
 
 export interface MemoryDiagnosis {
@@ -31,7 +35,7 @@ export interface MemoryDiagnosis {
   isInDoubt: boolean;
 }
 
-const keysOf = ({ reading }: NodeEvidence): number => reading.keys ?? 0;
+const keysOf = ({ reading, orphanedKeys = 0 }: NodeEvidence): number => (reading.keys ?? 0) - orphanedKeys;
 const dataOf = ({ reading }: NodeEvidence): number => dataMemory(reading);
 const sizeOf = ({ reading }: NodeEvidence): number => reading.maxMemory ?? 0;
 const memoryOf = ({ reading }: NodeEvidence): number => comparedMemory(reading) ?? 0;
@@ -65,7 +69,7 @@ function isJudgedBySize(evidence: Evidence): boolean {
 }
 
 /** A key, tag or group is named only once the peer is known not to hide its like. */
-export function explainMemory(evidence: Evidence, { peer, isSearched }: Reference): MemoryDiagnosis {
+export function explainMemory(evidence: Evidence, { peer, isSearched, isNodeSearched }: Reference): MemoryDiagnosis {
   const [{ node }, { excess }] = [evidence, evidence.skew];
   const bySize = isJudgedBySize(evidence);
   const scaled = (figure: (other: NodeEvidence) => number | undefined): Versus =>
@@ -73,10 +77,16 @@ export function explainMemory(evidence: Evidence, { peer, isSearched }: Referenc
   const overhead = LEAST_OVERHEAD_BYTES + Math.max(0, unseenBytes(peer) / (keysOf(peer) || Infinity));
   const perKey = overhead <= MOST_OVERHEAD_BYTES ? overhead : LEAST_OVERHEAD_BYTES;
   const peerMayHide = isSearched ? 0 : TWIN_MARGIN * unseenBytes(peer);
+  const byVersion = holdsSameInOtherVersion(evidence) ? node.ordinaryKeyBytes / (peer.ordinaryKeyBytes || Infinity) : 1;
   const { claims } = standoutsOf(holdingsOf(node, perKey, excess), holdingsOf(peer, perKey, excess), {
     excess,
     perKey,
-    peerScale: Math.max(1, (node.slots ?? 0) / (peer.slots || Infinity), bySize ? sizeOf(node) / sizeOf(peer) : 1),
+    peerScale: Math.max(
+      1,
+      (node.slots ?? 0) / (peer.slots || Infinity),
+      bySize ? sizeOf(node) / sizeOf(peer) : 1,
+      byVersion,
+    ),
     mostError: MOST_GROUP_ERROR.memory,
     isCommon: () => false,
     isVague: (_, { own, peerKeys }) => own.keys >= keysOf(node) * ONLY_FAMILY && peerKeys >= keysOf(peer) * ONLY_FAMILY,
@@ -87,6 +97,9 @@ export function explainMemory(evidence: Evidence, { peer, isSearched }: Referenc
     keys: scaled(keysOf),
     slots: scaled(({ slots }) => slots),
     clientBuffers: scaled(({ reading }) => reading.clientBuffers),
+    clients: versus(evidence, ({ reading }) => reading.clients),
+    overhead: overheadOf(evidence, isNodeSearched ? unseenBytes(node) - unseenBytes(peer) : 0),
+    difference: isNodeSearched ? memoryDifference(evidence) : undefined,
   };
   const causes = memoryCauses({ ...figures, standouts }, excess);
   return { causes, peerMayHide, isInDoubt: standouts.length < claims.length };

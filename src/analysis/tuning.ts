@@ -76,10 +76,52 @@ export const LARGE_REPLY_BYTES = 2048;
 export const [CALLS_PER_CONNECTION, FEWEST_CONNECTIONS] = [5, 50];
 /** A script runs one command at most this often, or else those calls take more bytes than the clients have sent. */
 export const MOST_CALLS_IN_SCRIPT = 20;
+/** So many kinds of command do not all keep step with a script by chance. */
+export const FEWEST_KINDS_IN_SCRIPT = 5;
 /** A second of the server's own ranking is this far from the mean, even with many calls. */
 export const RANKING_ERROR = 0.1;
 /** Beside slots that explain most of the excess, a key with less than this is just the busiest of the ordinary ones. */
 export const SHARE_BESIDE_SLOTS = 0.5;
+
+// Causes beyond keys
+
+/** Fewer redirects a second are the ordinary trickle after a slot has moved, and the second is the size of one. */
+export const [FEWEST_REDIRECTS, REDIRECT_BYTES] = [50, 30];
+/** A request without a value is seldom longer. */
+export const SHORT_REQUEST_BYTES = 64;
+/** An idle connection takes no more than this, and about a quarter more than INFO counts for it. */
+export const [IDLE_CLIENT_BYTES, UNCOUNTED_CLIENT_PART] = [48 * 1024, 0.25];
+/** What the table for client-side caching takes for a key, and for each further client of it. INFO gives only the counts. */
+export const [TRACKED_KEY_BYTES, TRACKED_ITEM_BYTES] = [110, 20];
+/** Keys, calls or bytes within this part of the peers' are the same data or work. */
+export const SAME_WORK = 0.15;
+/** Commands that take less time a second are timed too coarsely to show a slower node. */
+export const LEAST_TIME_TO_COMPARE = 0.01;
+/** A message's frame can make it this many times the size of its PUBLISH, and none is smaller than the second. */
+export const [MESSAGE_GROWTH, SMALLEST_MESSAGE_BYTES] = [2, 40];
+
+// Usage and clients
+
+/** The node's extra commands are those of a cause only if it has this much of the excess, and of all that is named. */
+export const USAGE_SHARE = { ofExcess: 0.3, ofNamed: 0.7 };
+/** Fewer calls a second may be an exporter's own questions. The second is the most that the request of a read takes. */
+export const [FEWEST_CALLS_OF_USAGE, READ_REQUEST_BYTES] = [5, 300];
+/** The part of the calls that are tries. A redlock follows each failed try with a GET, and so does a cache that asks EXISTS first. */
+export const TRIES_OF_SPIN = { scripted: 0.3, plain: 0.7 };
+/** A key is seldom written with fewer writes for each read than this. */
+export const SELDOM_WRITTEN = 0.05;
+/** A value under this size that lives less than this long may be a lock, even if it is only read. */
+export const [LOCK_BYTES, LOCK_MS] = [256, 60_000];
+/** No application runs this many consumers of one stream. */
+export const LEAKED_CONSUMERS = 1000;
+/** With this part of a stream pending or unread, its consumers lag. */
+export const LAGGING = 0.1;
+/** A client is named for this part of a cause, and only if it does this many times as much here as on a peer. */
+export const [SHARE_TO_NAME_CLIENT, CLIENT_LEANS] = [0.2, 1.25];
+/** A call that moves a whole value has this part of its MEMORY USAGE, which the allocator rounds up. */
+export const SIZE_OF_CALL = { least: 0.7, most: 1.1 };
+/** Fewer connections, or entries of the slow log, could be anyone's by chance. */
+export const FEWEST_TO_NAME_CLIENT = 3;
 
 // Idle times
 

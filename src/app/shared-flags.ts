@@ -17,6 +17,8 @@ export function thresholdFlag(): Option {
 function floorFlag(resource: SkewResource): Option {
   const { noun, unit, floor } = RESOURCES[resource];
   const description = `the smallest ${noun} excess${unit === 'bytesPerSecond' ? ' a second' : ''} that counts`;
+  const count = numberWhere((value) => Number.isInteger(value) && value >= 0, 'a whole number, such as 500');
+  if (unit === 'count') return flag(`--floor.${resource} <count>`, description, count, `${floor}`);
   if (unit !== 'cores') return flag(`--floor.${resource} <size>`, description, parseSize, `${floor / 2 ** 20}MiB`);
   const cores = numberWhere((value) => value >= 0, 'a number of cores, such as 0.05');
   return flag(`--floor.${resource} <cores>`, description, cores, `${floor}`);

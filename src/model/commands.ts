@@ -11,7 +11,8 @@ const WHOLE_READS = words('get getex getdel getset mget hgetall hvals smembers d
 const PLAIN_STRING_COMMANDS = words('get getex getdel getset set setex psetex setnx append');
 const COMPANIONS = words('multi exec discard unwatch select asking ping');
 const WRITES_THAT_REPLY = /pop|move$|^(eval|fcall|xreadgroup|xautoclaim|xclaim)/;
-const SMALL_REPLIES = /^(exists|type|p?ttl|.*len|.*card|.*count|.*ismember|hexists|zscore|z(rev)?rank|getbit)$/;
+const SMALL_REPLIES =
+  /^(exists|type|p?ttl|.*len|.*card|.*count|.*ismember|hexists|zscore|z(rev)?rank|getbit|s?publish)$/;
 /** Their keys follow from how many arguments there are, which a cut line no longer shows. */
 const KEYS_NEED_ALL_ARGUMENTS = words('xread xreadgroup');
 
@@ -103,3 +104,24 @@ export function slowsWithSize(command: string): boolean {
   const name = baseName(command);
   return readsWholeValue(name) || !isKnown(name) || !hasFlag(name, 'fast');
 }
+
+export const isPublish = (command: string): boolean => /^s?publish$/.test(command);
+
+export const isWrite = (command: string): boolean => isKnown(baseName(command)) && hasFlag(baseName(command), 'write');
+
+export const isRead = (command: string): boolean =>
+  isKnown(command) && hasFlag(command, 'readonly') && takesKeys(command) && !isScript(command);
+
+/** It takes the same time on any key. */
+export const isConstantTime = (command: string): boolean =>
+  takesKeys(command) && !isPublish(command) && isKnown(command) && hasFlag(command, 'fast');
+
+/** It can tie several keys together, which must then share a slot. DEL and EXISTS mostly take one. */
+export const mayJoinKeys = (command: string): boolean =>
+  /^(multi|exec|watch)$/.test(command) ||
+  (isKnown(command) &&
+    !/^(del|unlink|exists|touch)$/.test(command) &&
+    (hasFlag(command, 'movablekeys') || getKeyIndexes(command, ['a', 'b', 'c', 'd']).length > 1));
+
+/** What cluster clients ask to learn the slots' owners, and the table of commands. */
+export const isTopologyRequest = (command: string): boolean => /^(cluster|command)\b/.test(command);

@@ -1,4 +1,5 @@
 // All that a diagnosis is made from: plain data about a skewed node and its peers.
+import type { Channel, ClientConnection } from './clients.js';
 import { median } from './compare.js';
 import type { Family } from './keys/families.js';
 import type { Key } from './keys/name.js';
@@ -11,6 +12,13 @@ export interface NodeEvidence extends NodeState {
   slots?: number;
   /** Absent until commandstats has been read twice. */
   commands?: CommandRates;
+  /** Every command that it has run for clients since we began to watch. */
+  commandsSeen?: ReadonlySet<string>;
+  /** These three are absent until a search has asked, and where the node does not say. */
+  connections?: ClientConnection[];
+  channels?: Channel[];
+  /** The keys that lie in slots which it does not own. */
+  orphanedKeys?: number;
   /** The largest that were seen, largest first. */
   keys: KeyFacts[];
   tags: TagFacts[];

@@ -18,6 +18,8 @@ export interface SizedShard {
   /** As the memory ratio counts it. */
   memory: number;
   replicationMemory: number;
+  /** The part of its memory, beyond its peers', that is in none of its slots: buffers, scripts, orphaned keys. */
+  overhead?: number;
   /** 0 for no limit. */
   maxMemory: number;
   /** Those that hold keys. */

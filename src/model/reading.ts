@@ -1,8 +1,19 @@
 // What INFO says of a node, and the figures that follow from it.
 import type { Address } from './address.js';
 
-export type Counter =
-  'cpuSeconds' | 'bytesIn' | 'bytesOut' | 'commands' | 'evictions' | 'oomErrors' | 'misses' | 'connections';
+export const COUNTERS = [
+  'cpuSeconds',
+  'bytesIn',
+  'bytesOut',
+  'commands',
+  'evictions',
+  'oomErrors',
+  'misses',
+  'connections',
+  'redirects',
+  'changes',
+] as const;
+export type Counter = (typeof COUNTERS)[number];
 
 export interface Database {
   index: number;
@@ -35,6 +46,7 @@ export interface Reading {
   nodeCount?: number;
   usedMemory?: number;
   peakMemory?: number;
+  residentMemory?: number;
   /** Values that are deleted, but whose memory is not free yet. */
   pendingFrees: number;
   maxMemory?: number;
@@ -47,6 +59,11 @@ export interface Reading {
   tableMemory: number;
   notCountedForEviction: number;
   clientBuffers?: number;
+  /** What is in no key: the bytes of scripts and of links to other nodes, and the keys that clients have it track. */
+  overhead: Record<'scriptBytes' | 'scripts' | 'linkBytes' | 'trackedKeys' | 'trackedItems', number>;
+  clients?: number;
+  /** How many have a subscriber. */
+  pubsub: Record<'channels' | 'shardChannels' | 'patterns', number>;
   /** How many more clients it would accept. 0 where it does not say. */
   freeConnections: number;
   keys?: number;

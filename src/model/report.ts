@@ -111,6 +111,10 @@ export interface Skew extends Measure {
 }
 
 export interface Finding extends Skew {
+  /** The node is not the shard's primary. */
+  isReplica?: boolean;
+  /** It is reached through a Tair proxy. */
+  isProxied?: boolean;
   /** Largest share first. */
   causes: Cause[];
   search: SearchStatus;

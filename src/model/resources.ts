@@ -1,7 +1,7 @@
 // Everything that is particular to a resource. Ratios, flags, metrics, rules, dashboards and renderers read it here.
 import { comparedMemory, type NodeState } from './reading.js';
 
-export type Unit = 'bytes' | 'cores' | 'bytesPerSecond';
+export type Unit = 'bytes' | 'cores' | 'bytesPerSecond' | 'count';
 
 interface Compared {
   measure(node: NodeState): number | undefined;
@@ -71,6 +71,18 @@ const ALERTING = {
       excess: 'redis_skew_bandwidth_excess_bytes_per_second',
     },
   },
+  connections: {
+    measure: ({ reading }) => reading.clients,
+    smallestDenominator: 1,
+    ofBusiestNode: true,
+    floor: 500,
+    unit: 'count',
+    title: 'Connections',
+    verb: 'has',
+    noun: 'connections',
+    meaning: 'connected_clients of the node that has the most',
+    metrics: { value: 'redis_skew_shard_connections', excess: 'redis_skew_connections_excess' },
+  },
 } as const satisfies Record<string, Alerting>;
 
 /** These only get a ratio. */
@@ -78,6 +90,7 @@ const OTHERS = {
   keys: { measure: ({ reading }) => reading.keys, smallestDenominator: 1, ofBusiestNode: false },
   commands: { measure: ({ rates }) => rates.get('commands'), smallestDenominator: 1, ofBusiestNode: true },
   evictions: { measure: ({ rates }) => rates.get('evictions'), smallestDenominator: 1, ofBusiestNode: false },
+  rss: { measure: ({ reading }) => reading.residentMemory, smallestDenominator: 2 ** 20, ofBusiestNode: false },
 } satisfies Record<string, Compared>;
 
 export const RESOURCES = { ...ALERTING, ...OTHERS };

@@ -1,6 +1,8 @@
 // What can be blamed for an excess.
+import type { Client } from './clients.js';
 import type { WholeName } from './keys/long-names.js';
 import type { Key } from './keys/name.js';
+import type { Figure, Usage } from './usage.js';
 
 export interface KeyFacts {
   key: Key;
@@ -55,7 +57,21 @@ export interface CommandSubject {
   db?: number;
 }
 
-export type Subject = KeySubject | TagSubject | GroupSubject | CommandSubject;
+export interface ChannelSubject {
+  kind: 'channel';
+  /** Or a pattern. */
+  channel: Key;
+}
+
+/** What takes a node's memory apart from its keys, or what sets it apart from its peers. */
+export type Aspect = 'scripts' | 'tracking' | 'cluster_links' | 'orphaned_keys' | 'version' | 'replicas' | 'speed';
+
+export interface AspectSubject {
+  kind: 'aspect';
+  aspect: Aspect;
+}
+
+export type Subject = KeySubject | TagSubject | GroupSubject | CommandSubject | ChannelSubject | AspectSubject;
 
 /** A key or a hash tag, with its memory or its load. */
 export interface Holding {
@@ -73,7 +89,12 @@ export type CauseName =
   | 'hot_key'
   | 'key_group'
   | 'expensive_command'
+  | 'pubsub'
   | 'connections'
+  | 'redirects'
+  | 'replica_reads'
+  | 'server_overhead'
+  | 'node_differs'
   | 'uneven_slots'
   | 'client_buffers'
   | 'unexplained';
@@ -84,6 +105,13 @@ export interface Cause {
   share: number;
   /** Absent where the cause is the node's own, such as its slots. */
   subject?: Subject;
+  /** How the culprit is used, where the evidence shows that. The advice follows it. */
+  usage?: Usage;
+  /** The name of the library that owns the culprit. */
+  library?: string;
+  figure?: Figure;
+  /** Those behind it, largest share first. Absent where the server cannot show them. */
+  clients?: Client[];
 }
 
 export const keyOf = ({ subject }: { subject?: Subject }): Key | undefined =>
@@ -94,6 +122,8 @@ export const groupOf = ({ subject }: { subject?: Subject }): GroupSubject | unde
   subject?.kind === 'group' ? subject : undefined;
 export const tagOf = ({ subject }: { subject?: Subject }): Key | undefined =>
   subject?.kind === 'tag' ? subject.tag : undefined;
+export const commandOf = ({ subject }: { subject?: Subject }): string | undefined =>
+  subject?.kind === 'command' ? subject.command : undefined;
 export const factsOf = ({ subject }: { subject?: Subject }): KeyFacts | undefined =>
   subject?.kind === 'key' ? subject.facts : undefined;
 

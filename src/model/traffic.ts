@@ -29,6 +29,8 @@ export interface Sighting {
   /** How often it came up in the feed. */
   times: number;
   requestBytes: number;
+  /** How often it came from each client's address. */
+  callers?: Map<string, number>;
   /** The sum of the key's memory over the calls. */
   valueBytes: number;
 }

@@ -1,4 +1,5 @@
 // Which nodes `keys` and `plan` scan.
+import { withOverhead } from '../analysis/plan/overhead.js';
 import { UserError } from '../model/errors.js';
 import type { KeysReport } from '../model/keys-report.js';
 import type { SizedCluster } from '../model/plan.js';
@@ -44,7 +45,7 @@ export async function sizeCluster(roster: Roster, options: Attendance): Promise<
   });
   const { slots, holdings } = await sizeSlots(owners, options);
   return {
-    shards: shards.map(({ node, sized }) => ({ ...sized, slots: slots.get(node) ?? [] })),
+    shards: withOverhead(shards.map(({ node, sized }) => ({ ...sized, slots: slots.get(node) ?? [] }))),
     holdings,
     openSlots: await findOpenSlots(roster),
   };

@@ -4,9 +4,11 @@ import type { Finding, HotKey, ShardReport } from '../model/report.js';
 import type { SkewResource } from '../model/resources.js';
 import type { Context } from '../model/settings.js';
 import { keyOf } from '../model/subject.js';
+import { ConnectionSearch } from '../search/connection-search.js';
 import { LoadSearch } from '../search/load-search.js';
 import { MemorySearch } from '../search/memory-search.js';
-import { type Scene, Search } from '../search/search.js';
+import type { Scene } from '../search/scene.js';
+import type { Search } from '../search/search.js';
 import { WatchedNode } from './node.js';
 
 /** A shard that misses a few readings keeps its search. */
@@ -77,7 +79,9 @@ export class Searches {
     const search =
       resource === 'memory'
         ? new MemorySearch(scene, this.context, suspects)
-        : new LoadSearch(scene, this.context, resource);
+        : resource === 'connections'
+          ? new ConnectionSearch(scene, this.context)
+          : new LoadSearch(scene, this.context, resource);
     void search.run(() => this.onFinding(findingOf({ search, node })));
     return search;
   }

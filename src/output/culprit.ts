@@ -6,6 +6,8 @@ export function culpritOf({ subject }: { subject?: Subject }, style: KeyNameStyl
   if (!subject) return '';
   if (subject.kind === 'tag') return showTag(subject.tag, style, names);
   if (subject.kind === 'group') return showKey(subject.pattern, style, names);
+  if (subject.kind === 'channel') return showKey(subject.channel, style, names);
+  if (subject.kind === 'aspect') return subject.aspect;
   const key = subject.key === undefined ? [] : [showKey(subject.key, style, names)];
   return [...(subject.kind === 'command' ? [subject.command] : []), ...key].join(' ');
 }

@@ -1,16 +1,24 @@
+import type { Client } from '../model/clients.js';
 import { showKey } from '../model/keys/name.js';
 import { type ClusterReport, type Finding, silentPrimaries } from '../model/report.js';
 import { type Cause, dbOf, factsOf, groupOf } from '../model/subject.js';
-import { ADVICE } from './advice.js';
+import { adviceFor } from './advice/advice.js';
 import { culpritOf } from './culprit.js';
 import { toJson } from './format.js';
 import { openSlotsJson } from './open-slots.js';
+import { describeFigure } from './sentences.js';
 
-function causeFields(cause: Cause): object {
+function clientFields({ name, host, user, library, share }: Client): object {
+  const parts = Object.entries({ name, host, user, library }).filter(([, text]) => text !== '');
+  return { ...Object.fromEntries(parts.map(([part, text]) => [part, showKey(text, 'whole')])), share };
+}
+
+function causeFields(cause: Cause, finding: Finding): object {
   const { type, encoding, bytes, elements } = factsOf(cause) ?? {};
   const { count, members } = groupOf(cause) ?? {};
   const group = { count, members: members?.map((key) => showKey(key, 'whole')) };
-  const { remedyName, forNow, forGood } = ADVICE[cause.cause];
+  const { remedyName, forNow, forGood } = adviceFor(cause, finding);
+  const figure = describeFigure(cause);
   const named = { cause: cause.cause, culprit: culpritOf(cause, 'whole'), share: cause.share };
   return {
     ...named,
@@ -20,26 +28,20 @@ function causeFields(cause: Cause): object {
     elements,
     db: dbOf(cause),
     ...group,
+    library: cause.library,
+    figures: cause.figure && { [cause.figure.of]: Math.round(cause.figure.count) },
     remedy: remedyName,
-    for_now: forNow,
+    for_now: figure ? `${figure}. ${forNow}` : forNow,
     for_good: forGood,
+    clients: cause.clients?.map(clientFields),
   };
 }
 
-function findingFields({
-  shard,
-  node,
-  resource,
-  ratio,
-  value,
-  excess,
-  crowded,
-  easing,
-  search,
-  causes,
-}: Finding): object {
-  const skew = { shard, node, resource, ratio, value, excess, crowded, easing: easing || undefined };
-  return { ...skew, search: search.state, causes: causes.map(causeFields) };
+function findingFields(finding: Finding): object {
+  const { shard, node, isReplica, resource, ratio, value, excess, crowded, easing, search, causes } = finding;
+  const place = { shard, node, role: isReplica ? 'replica' : 'primary' };
+  const skew = { resource, ratio, value, excess, crowded, easing: easing || undefined };
+  return { ...place, ...skew, search: search.state, causes: causes.map((cause) => causeFields(cause, finding)) };
 }
 
 export function renderDiagnosisJson(report: ClusterReport): string {

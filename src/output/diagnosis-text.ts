@@ -1,10 +1,9 @@
 import { type ClusterReport, type Finding, silentPrimaries } from '../model/report.js';
 import { RESOURCES, SKEW_RESOURCES, type SkewResource } from '../model/resources.js';
-import { ADVICE } from './advice.js';
 import { formatAmount, formatCount, formatPercent } from './format.js';
 import { openSlotsSentence } from './open-slots.js';
 import { paint } from './paint.js';
-import { describeCause, describeFinding, describeSearch, isAdvised } from './sentences.js';
+import { describeCause, describeFinding, describeSearch, withAdvice } from './sentences.js';
 import { describeFilling, fillingShards, RESHARDING, verdictOf } from './verdict.js';
 
 const BAR_WIDTH = 24;
@@ -29,10 +28,9 @@ function findingLines(finding: Finding): string[] {
   const search =
     finding.search.state === 'searching' ? 'Partial result: the search was interrupted.' : describeSearch(finding);
   const lines = [paint('red', describeFinding(finding))];
-  for (const [index, cause] of finding.causes.entries()) {
+  for (const { cause, advice } of withAdvice(finding)) {
     lines.push(`  ${describeCause(cause, 'whole')}`);
-    if (finding.causes[index + 1]?.cause === cause.cause || !isAdvised(cause, finding)) continue;
-    lines.push(`    For now:  ${ADVICE[cause.cause].forNow}`, `    For good: ${ADVICE[cause.cause].forGood}`);
+    if (advice) lines.push(`    For now:  ${advice.forNow}`, `    For good: ${advice.forGood}`);
   }
   return [...lines, ...(search ? [`  ${paint('yellow', search)}`] : []), ''];
 }

@@ -15,6 +15,7 @@ const FORMATS: Record<Unit, (amount: number) => string> = {
   bytes: formatBytes,
   cores: (amount) => `${amount.toFixed(amount < 0.1 ? 3 : 2)} cores`,
   bytesPerSecond: (amount) => `${formatBytes(amount)}/s`,
+  count: formatCount,
 };
 
 export const formatAmount = (resource: SkewResource, amount: number): string =>

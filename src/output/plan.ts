@@ -32,6 +32,13 @@ function oversizedLines({ oversized, fairShare }: Plan): string[] {
   });
 }
 
+function overheadLines({ shards }: Plan): string[] {
+  return shards.flatMap(({ node, overhead }) => {
+    const what = `${node} has ${formatBytes(overhead ?? 0)} more than its peers that is in none of its slots`;
+    return overhead ? [paint('yellow', `${what}. No move frees that: \`redis-skew-exporter diagnose\` names it.`)] : [];
+  });
+}
+
 function resizeLines({ resize, fits }: Plan): string[] {
   if (!resize) return [];
   const { shards, maxMemory, fullest, fullestByCount } = resize;
@@ -68,7 +75,7 @@ function commandLines(plan: Plan, access: Access): string[] {
 
 export function renderPlanText(plan: Plan, access: Access): string {
   const table = [paint('bold', 'Memory'), ...shardLines(plan)].join('\n');
-  return `${[table, verdictOf(plan), ...openSlotLines(plan), ...oversizedLines(plan), ...resizeLines(plan), ...commandLines(plan, access)].join('\n\n')}\n`;
+  return `${[table, verdictOf(plan), ...openSlotLines(plan), ...oversizedLines(plan), ...overheadLines(plan), ...resizeLines(plan), ...commandLines(plan, access)].join('\n\n')}\n`;
 }
 
 export function renderPlanScript(plan: Plan, access: Access): string {
@@ -85,11 +92,12 @@ export function renderPlanJson(plan: Plan): string {
     skewed: isSkewed,
     ratio_before: ratioBefore,
     ratio_after: ratioAfter,
-    shards: shards.map(({ shard, node, memory, memoryAfter }) => ({
+    shards: shards.map(({ shard, node, memory, memoryAfter, overhead }) => ({
       shard,
       node,
       bytes: memory,
       bytes_after: memoryAfter,
+      overhead_bytes: overhead,
     })),
     oversized: oversized.map((holding) => ({
       cause: holding.subject.kind === 'key' ? 'big_key' : 'hash_tag',

@@ -3,16 +3,20 @@ import { type KeyNameStyle, type NameContext, showKey } from '../model/keys/name
 import type { Finding } from '../model/report.js';
 import { RESOURCES, type SkewResource } from '../model/resources.js';
 import { type Cause, dbOf, factsOf, groupOf } from '../model/subject.js';
-import { ADVICE } from './advice.js';
+import { adviceFor } from './advice/advice.js';
+import type { Advice } from './advice/words.js';
+import { showClient } from './client-names.js';
 import { culpritOf } from './culprit.js';
 import { formatAmount, formatBytes, formatCount, formatPercent } from './format.js';
+import { ASPECT_CLAIMS, COUNTED, titleOf } from './titles.js';
 
 // These take their figures as text, since an alert has only a placeholder for them.
 export const timesPeers = (resource: SkewResource, ratio: string): string =>
   `${ratio} times the ${RESOURCES[resource].noun} of its peers`;
 export const isCrowded = (ratio: string): string =>
   `is ${ratio} times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more.`;
-export const ofExcess = (share: string): string => `${share} of the excess.`;
+export const ofExcess = (share: string, figure = ''): string => `${share} of the excess${figure}.`;
+export const ON_REPLICA = 'the replica ';
 export const unexplained = (share: string): string => `${share} of the excess is unexplained.`;
 export const stillLooking = (what: string, progress: string): string => `Still looking for ${what}: ${progress} done.`;
 export const SEARCH_ENDS = {
@@ -24,8 +28,8 @@ export const EASING = 'The load is easing, or comes in bursts.';
 export const NEEDS_SAMPLING = 'Idle times can show no more here, but `--traffic-sampling on` could.';
 const MEMBERS_SHOWN = 3;
 
-export function describeFinding({ shard, node, resource, ratio, value, excess, crowded }: Finding): string {
-  const subject = `Shard ${shard} on ${node}`;
+export function describeFinding({ shard, node, isReplica, resource, ratio, value, excess, crowded }: Finding): string {
+  const subject = `Shard ${shard} on ${isReplica ? ON_REPLICA : ''}${node}`;
   if (crowded) return `${subject} ${isCrowded(ratio.toFixed(2))}`;
   const amounts = `${formatAmount(resource, value)} against ${formatAmount(resource, value - excess)}`;
   return `${subject} ${RESOURCES[resource].verb} ${timesPeers(resource, ratio.toFixed(2))} (${amounts}).`;
@@ -45,7 +49,8 @@ function describeSubject(cause: Cause, style: KeyNameStyle, names?: NameContext)
 
 /** What stands before the share, such as "The list `mylist` explains". */
 export function claimOf(cause: Cause, culprit: string, details?: string): string {
-  const [title, db] = [factsOf(cause)?.type ?? ADVICE[cause.cause].title, dbOf(cause)];
+  if (cause.subject?.kind === 'aspect') return ASPECT_CLAIMS[cause.subject.aspect];
+  const [title, db] = [titleOf(cause), dbOf(cause)];
   const parts = [title, culprit && `\`${culprit}\``, db && `in database ${db}`, details];
   return `The ${parts.filter(Boolean).join(' ')} ${cause.subject ? 'explains' : 'explain'}`;
 }
@@ -53,7 +58,23 @@ export function claimOf(cause: Cause, culprit: string, details?: string): string
 export function describeCause(cause: Cause, style: KeyNameStyle, names?: NameContext): string {
   const share = formatPercent(cause.share);
   if (cause.cause === 'unexplained') return unexplained(share);
-  return `${claimOf(cause, culpritOf(cause, style, names), describeSubject(cause, style, names))} ${ofExcess(share)}`;
+  const claim = claimOf(cause, culpritOf(cause, style, names), describeSubject(cause, style, names));
+  const [figure, clients] = [describeFigure(cause), describeClients(cause, style, names)];
+  return [claim, ofExcess(share, figure && `: ${figure}`), clients].filter(Boolean).join(' ');
+}
+
+export const describeFigure = ({ figure }: Cause): string | undefined =>
+  figure && `${formatCount(figure.count)} ${COUNTED[figure.of]}`;
+
+export function describeClients(
+  { clients = [] }: Cause,
+  style: KeyNameStyle,
+  names?: NameContext,
+  escape = (text: string): string => text,
+): string | undefined {
+  const shown = clients.map((client) => showClient(client, style, names));
+  const list = shown.map(({ kind, text }) => `the ${kind} \`${escape(text)}\``);
+  return list.length > 0 ? `That is the work of ${list.join(' and ')}.` : undefined;
 }
 
 /** Why there is no full answer, if there is none, and whether the load is still there. */
@@ -66,3 +87,12 @@ export function describeSearch({ search: { state, progress }, easing, needsSampl
 /** That nothing stands out is true only if nothing is named, and the search could look everywhere. */
 export const isAdvised = ({ cause }: Cause, { causes, search, easing }: Finding): boolean =>
   cause !== 'unexplained' || (causes.length === 1 && search.state === 'finished' && !easing);
+
+/** The causes in their order, with each advice once, after the last of those in a row that share it. */
+export function withAdvice(finding: Finding): { cause: Cause; advice?: Advice }[] {
+  const all = finding.causes.map((cause) => ({ cause, advice: adviceFor(cause, finding) }));
+  return all.map(({ cause, advice }, index) => {
+    const isLast = all[index + 1]?.advice.remedy !== advice.remedy;
+    return isLast && isAdvised(cause, finding) ? { cause, advice } : { cause };
+  });
+}

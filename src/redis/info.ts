@@ -14,7 +14,9 @@ const FIELDS = `redis_version valkey_version run_id uptime_in_seconds server_tim
   aof_enabled rdb_last_load_keys_loaded rdb_last_load_keys_expired migrate_cached_sockets mem_cluster_slot_import
   mem_cluster_slot_export mem_cluster_slot_migration_input_buffer second_repl_offset master_replid connected_clients
   client_recent_max_input_buffer client_recent_max_output_buffer keyspace_misses total_connections_received
-  rdb_bgsave_in_progress aof_rewrite_in_progress module_fork_in_progress maxclients cluster_connections db\\d{1,5}`;
+  rdb_bgsave_in_progress aof_rewrite_in_progress module_fork_in_progress maxclients cluster_connections used_memory_rss
+  used_memory_scripts number_of_cached_scripts tracking_total_keys tracking_total_items pubsub_channels pubsub_patterns
+  pubsubshard_channels errorstat_MOVED errorstat_ASK rdb_changes_since_last_save db\\d{1,5}`;
 /** One pass that stops only at wanted lines: a scrape of a large fleet spends much of its time here. */
 const WANTED_LINE = new RegExp(`(?:^|\\n)(?:${FIELDS.split(/\s+/).join('|')}):[^\\r\\n]*`, 'g');
 
@@ -79,6 +81,10 @@ export function parseInfo(text: string): Reading {
   const microseconds = number('server_time_usec');
   const replicationMemory = sum('mem_replication_backlog', 'mem_clients_slaves', 'mem_aof_buffer');
   const baseMemory = sum('used_memory_startup', 'mem_cluster_links');
+  const hasErrorStats = text.includes('# Errorstats');
+  // The line appears with the first such error.
+  const errors = (code: string): number | undefined =>
+    fields.has(code) || !hasErrorStats ? pairValue(fields.get(code), 'count') : 0;
   const loadedKeys = number('rdb_last_load_keys_loaded');
   return {
     serverTime: microseconds === undefined ? undefined : microseconds / 1e6,
@@ -98,6 +104,7 @@ export function parseInfo(text: string): Reading {
     nodeCount: number('nodecount'),
     usedMemory: number('used_memory'),
     peakMemory: number('used_memory_peak'),
+    residentMemory: number('used_memory_rss'),
     pendingFrees: sum('lazyfree_pending_objects'),
     maxMemory: number('maxmemory'),
     maxmemoryPolicy: word('maxmemory_policy'),
@@ -106,6 +113,19 @@ export function parseInfo(text: string): Reading {
     tableMemory: sum('used_memory_overhead') - sum('mem_clients_normal') - replicationMemory - baseMemory,
     notCountedForEviction: sum('mem_not_counted_for_evict'),
     clientBuffers: hasRealBuffers(fields, number) ? number('mem_clients_normal') : undefined,
+    overhead: {
+      scriptBytes: sum('used_memory_scripts'),
+      scripts: sum('number_of_cached_scripts'),
+      linkBytes: sum('mem_cluster_links'),
+      trackedKeys: sum('tracking_total_keys'),
+      trackedItems: sum('tracking_total_items'),
+    },
+    clients: number('connected_clients'),
+    pubsub: {
+      channels: sum('pubsub_channels'),
+      shardChannels: sum('pubsubshard_channels'),
+      patterns: sum('pubsub_patterns'),
+    },
     freeConnections: Math.max(
       0,
       sum('maxclients') - sum('connected_clients', 'connected_slaves', 'cluster_connections'),
@@ -123,8 +143,9 @@ export function parseInfo(text: string): Reading {
       evictions: number('evicted_keys'),
       misses: number('keyspace_misses'),
       connections: number('total_connections_received'),
-      // The line appears with the first such error.
-      oomErrors: pairValue(fields.get('errorstat_OOM') ?? (text.includes('# Errorstats') ? 'count=0' : ''), 'count'),
+      oomErrors: errors('errorstat_OOM'),
+      redirects: sumOfBoth(errors('errorstat_MOVED'), errors('errorstat_ASK')),
+      changes: number('rdb_changes_since_last_save'),
     },
     replication: {
       bytesIn: number('total_net_repl_input_bytes'),

@@ -11,6 +11,8 @@ const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', a: '\x07', 
 
 export interface Observed extends Invocation {
   db: number;
+  /** The client's address, or `lua`. */
+  client: string;
   /** About the size of the request. 0 for a command that a script ran. */
   requestBytes: number;
 }
@@ -45,7 +47,7 @@ export class MonitorFeed {
 
   private parseLine(line: string, length: number): void {
     this.refusal ??= /^-([A-Z]{2,16})/.exec(line)?.[1];
-    const [head, db, client] = HEAD.exec(line) ?? [];
+    const [head, db, client = ''] = HEAD.exec(line) ?? [];
     if (head === undefined) return;
     const body = line.slice(head.length);
     const args = Array.from(body.matchAll(ARGUMENT), ([, quoted = '']) => unescape(quoted));
@@ -58,6 +60,7 @@ export class MonitorFeed {
       command: detached(invocation.command),
       keys: invocation.keys.map(detached),
       db: Number(db),
+      client: detached(client),
       requestBytes,
     });
   }

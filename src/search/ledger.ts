@@ -38,6 +38,8 @@ export class Ledger {
   /** The mean size without the sample's largest few, which say little of how many like them there are. */
   ordinaryKeyBytes = 0;
   sampledKeys: Key[] = [];
+  /** As the last search counted them. */
+  orphanedKeys = 0;
   /** From the last full scan, until a search begins anew. */
   scannedFamilies?: Family[];
   /** Largest first. */

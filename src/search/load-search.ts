@@ -1,16 +1,16 @@
 import type { PeerTraffic } from '../analysis/load/comparison.js';
 import { explainLoad, type LoadDiagnosis } from '../analysis/load/explain.js';
+import { hasSubscribers } from '../analysis/load/messages.js';
 import type { LoadResource } from '../analysis/load/model.js';
 import { ENOUGH_NAMED } from '../analysis/tuning.js';
 import { takesKeys } from '../model/commands.js';
-import { middleOf } from '../model/compare.js';
 import type { NodeState } from '../model/reading.js';
 import type { Finding } from '../model/report.js';
 import { RESOURCES } from '../model/resources.js';
 import type { Context } from '../model/settings.js';
 import { scaleTraffic, type Traffic } from '../model/traffic.js';
-import { type Scene, Search } from './search.js';
-import type { SearchedNode } from './searched-node.js';
+import type { Scene } from './scene.js';
+import { Search } from './search.js';
 import { Timing } from './timing.js';
 import { type Source, TRAFFIC_SOURCES } from './traffic-sources.js';
 
@@ -30,7 +30,6 @@ export class LoadSearch extends Search {
   private namedShare = 0;
   private isEasing = false;
   private wantsFreshAnswer = false;
-  private reference?: SearchedNode;
 
   constructor(
     scene: Scene,
@@ -46,21 +45,13 @@ export class LoadSearch extends Search {
     return { ...finding, easing: this.isEasing, needsSampling: maySample && finding.search.state === 'limited' };
   }
 
-  /** What the peer in the middle has too is not what sets the node apart. It is kept, since like peers swap places. */
-  private get peer(): SearchedNode | undefined {
-    const { node, peers } = this.scene;
-    if (this.reference && peers.includes(this.reference)) return this.reference;
-    // A replica that nobody reads from would have no twins to show.
-    const alike = peers.filter(({ reading }) => reading.isReplica === node.reading.isReplica);
-    const valueOf = ({ latest }: SearchedNode): number => RESOURCES[this.resource].measure(latest) ?? 0;
-    return (this.reference = middleOf(alike.length > 0 ? alike : peers, valueOf));
-  }
-
   protected async step(): Promise<boolean> {
     const [{ node }, { clock }] = [this.scene, this.context];
     const mayStillCome =
       !node.gate.permissions.isRefused('commandstats') && clock.now() - this.openedAt < COMMANDSTATS_WAIT_MS;
     if (!node.commands.rates && mayStillCome) return false;
+    if (hasSubscribers(node))
+      await this.attempts.run('subscribers', () => Promise.all([node.clients.refresh(), this.peer?.clients.refresh()]));
     let best = this.explain({ sightings: [] });
     let [hasSeenAll, hasSampled, updatedAt] = [false, false, clock.now()];
     for (const source of TRAFFIC_SOURCES) {
@@ -86,7 +77,8 @@ export class LoadSearch extends Search {
       const { diagnosis } = timed ?? {};
       hasSeenAll ||= diagnosis !== undefined && diagnosis.unseenShare <= 1 - ENOUGH_NAMED;
       const margin = hasSeenAll && best.namedShare > 0 ? BETTER_BY : 0;
-      if (diagnosis && diagnosis.namedShare > best.namedShare + margin) [best, updatedAt] = [diagnosis, clock.now()];
+      if (diagnosis && (diagnosis.namedShare > best.namedShare + margin || best.causes.length === 0))
+        [best, updatedAt] = [diagnosis, clock.now()];
     }
     const isLimited = best.namedShare < ENOUGH_NAMED && !(hasSeenAll && node.commands.rates && !best.isInDoubt);
     return this.show(best, isLimited ? 'limited' : 'finished', 1, updatedAt);

@@ -15,7 +15,8 @@ const SCANNED_TAG_MS = 3_600_000;
 export async function sampleKeys(node: SearchedNode, count: number): Promise<void> {
   const { keys, fair } = await node.sampler.draw(count);
   node.relatives.addSome(namesOf(keys));
-  node.ledger.addSample(keys, fair, node.reading.keys ?? 0, node.gate.clock.now());
+  const ownKeys = Math.max(0, (node.reading.keys ?? 0) - node.ledger.orphanedKeys);
+  node.ledger.addSample(keys, fair, ownKeys, node.gate.clock.now());
 }
 
 /** Sizes the keys and tags of a slot. Says whether it saw every key; of a fuller slot, the first keys stand for all. */
@@ -87,6 +88,8 @@ export async function describeCulprits({ gate, ledger }: SearchedNode, causes: C
       continue;
     }
     await addDetails(gate, [entry], () => true);
-    entry.describedBytes = bytes;
+    // MEMORY USAGE can count a stream's consumers at several times the memory of the whole node.
+    if (entry.type === 'stream') entry.bytes = Math.min(bytes, gate.reading.usedMemory ?? Infinity);
+    entry.describedBytes = entry.bytes;
   }
 }

@@ -2,17 +2,22 @@ import { explainedShare } from '../analysis/causes/explain.js';
 import { explainMemory, type MemoryDiagnosis } from '../analysis/memory.js';
 import { ENOUGH_EXPLAINED } from '../analysis/tuning.js';
 import { middleOf } from '../model/compare.js';
+import { versus } from '../model/evidence.js';
 import type { Key } from '../model/keys/name.js';
 import { comparedMemory, dataMemory } from '../model/reading.js';
 import type { Context } from '../model/settings.js';
 import { groupOf } from '../model/subject.js';
+import { countOrphans } from '../probes/slots.js';
 import type { Setback } from './attempts.js';
 import { KeySearch } from './key-search.js';
 import { describeCulprits } from './measure.js';
-import { type Scene, Search } from './search.js';
+import type { Scene } from './scene.js';
+import { Search } from './search.js';
 
 /** A change of the excess, or of how much of it is explained, that calls for a new round. */
 const CHANGED = 0.2;
+/** With fewer times the peers' keys, orphans could not be told from chance. */
+const MORE_KEYS = 1.02;
 const RETRY_SETBACK_MS = 5 * 60_000;
 const RETRY_UNEXPLAINED_MS = 6 * 3_600_000;
 /** Crowding wavers with the traffic, so its rounds rest for this many times as long as they took. */
@@ -52,6 +57,7 @@ export class MemorySearch extends Search {
     if (!this.round || this.isOutdated(this.round)) {
       const onPeer = this.searchOnPeer(skew.excess);
       if (!onPeer) return false;
+      await this.attempts.run('orphans', () => this.lookForOrphans());
       this.round = { own: new KeySearch(node, skew.excess, faults, this.suspects), onPeer, excess: skew.excess };
     }
     const { round } = this;
@@ -71,8 +77,16 @@ export class MemorySearch extends Search {
     return needed.length > 0;
   }
 
-  private diagnose({ onPeer }: Round): MemoryDiagnosis {
-    return explainMemory(this.evidence, { peer: onPeer.node.evidence, isSearched: onPeer.done });
+  private diagnose({ own, onPeer }: Round): MemoryDiagnosis {
+    const isNodeSearched = own.done && !own.setback;
+    return explainMemory(this.evidence, { peer: onPeer.node.evidence, isSearched: onPeer.done, isNodeSearched });
+  }
+
+  /** This comes first, since a sample is scaled up by the number of the node's own keys. */
+  private async lookForOrphans(): Promise<void> {
+    const { gate, ledger } = this.scene.node;
+    const { own, peers } = versus(this.evidence, ({ reading }) => reading.keys);
+    ledger.orphanedKeys = own > peers * MORE_KEYS ? await countOrphans(gate) : 0;
   }
 
   private searchOnPeer(excess: number): KeySearch | undefined {

@@ -7,6 +7,7 @@ import type { NodeState, Reading } from '../model/reading.js';
 import type { Settings } from '../model/settings.js';
 import { Gate } from '../probes/gate.js';
 import { Sampler } from '../probes/sample.js';
+import { ClientWatch } from './client-watch.js';
 import { KeySearch } from './key-search.js';
 import { Ledger } from './ledger.js';
 import { Pulse } from './pulse.js';
@@ -19,6 +20,7 @@ export class SearchedNode {
   readonly sampler: Sampler;
   readonly pulse: Pulse;
   readonly traffic: TrafficSources;
+  readonly clients: ClientWatch;
   /** A restart of the node gives it a new one. */
   ledger = new Ledger();
   /** Several skewed shards may look for twins here, and share this search. */
@@ -35,6 +37,7 @@ export class SearchedNode {
     this.sampler = new Sampler(gate);
     this.pulse = new Pulse(gate);
     this.traffic = new TrafficSources(this, settings);
+    this.clients = new ClientWatch(gate, settings.rateWindowMs);
   }
 
   get reading(): Reading {
@@ -49,9 +52,10 @@ export class SearchedNode {
 
   get evidence(): NodeEvidence {
     const { gate, commands, ledger } = this;
-    const { keys, tags, ordinaryKeyBytes, sampledKeys, families } = ledger;
-    const sizes = { keys, tags, ordinaryKeyBytes, sampledKeys, families };
+    const { keys, tags, ordinaryKeyBytes, sampledKeys, families, orphanedKeys } = ledger;
+    const sizes = { keys, tags, ordinaryKeyBytes, sampledKeys, families, orphanedKeys };
+    const commandsSeen = commands.rates && commands.seen;
     const slots = gate.slots && countSlots(gate.slots);
-    return { ...this.latest, slots, commands: commands.rates, ...sizes };
+    return { ...this.latest, slots, commands: commands.rates, commandsSeen, ...this.clients.current, ...sizes };
   }
 }

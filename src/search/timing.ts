@@ -23,6 +23,8 @@ const [FOLLOW_MS, WAIT_FOR_CHILD_MS, RETRY_UNEXPLAINED_MS] = [5000, 15_000, 3_60
 const CHANGED = 0.35;
 /** A culprit with less than this part of its calls has cooled. */
 const COOLED = 1 / 3;
+/** A cause without a key has no calls to follow. It stands through so many rounds in a row that do not show it. */
+const MOST_SHORT_ROUNDS = 4;
 /** A new scan waits for this many times as long as the last took. */
 const REST_TIMES = 5;
 
@@ -57,6 +59,7 @@ export class Timing {
   private own?: BusyKeySearch;
   private onPeer?: BusyKeySearch;
   private needsPeer = false;
+  private shortRounds = 0;
   /** The first answer's time, excess, share and its culprit's calls, with the latest answer and its round. */
   private ended?: {
     at: number;
@@ -95,10 +98,12 @@ export class Timing {
       calls: callsOfCulprit(diagnosis, own),
     };
     // Rates waver from round to round. An answer that was sure stands until its culprit cools or the excess changes.
-    const stands =
-      ended &&
-      callsOfCulprit(ended.diagnosis, own) > first.calls * COOLED &&
-      skew.excess < first.excess * (1 + CHANGED);
+    this.shortRounds = ended && diagnosis.causes.length === 0 ? this.shortRounds + 1 : 0;
+    const isStillThere = (last: LoadDiagnosis): boolean =>
+      first.calls > 0
+        ? callsOfCulprit(last, own) > first.calls * COOLED
+        : last.causes.length > 0 && this.shortRounds > 0 && this.shortRounds <= MOST_SHORT_ROUNDS;
+    const stands = ended && isStillThere(ended.diagnosis) && skew.excess < first.excess * (1 + CHANGED);
     this.ended = { ...first, diagnosis: stands ? ended.diagnosis : diagnosis, rounds: own.rounds };
     return { diagnosis: this.ended.diagnosis, isRunning: false, progress: 1 };
   }

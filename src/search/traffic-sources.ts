@@ -1,7 +1,8 @@
+import type { Caller } from '../model/clients.js';
 import type { NodeState } from '../model/reading.js';
 import type { Settings } from '../model/settings.js';
 import { byDatabase, idOf, type KeyFacts, namesOf, type Place } from '../model/subject.js';
-import type { BusyKey, NameLengths, RankedKey, Traffic } from '../model/traffic.js';
+import type { BusyKey, NameLengths, RankedKey, Sighting, Traffic } from '../model/traffic.js';
 import { loggedKeys } from '../probes/commands.js';
 import type { Gate } from '../probes/gate.js';
 import { type CountedKey, readHotKeys } from '../probes/hotkeys.js';
@@ -69,8 +70,13 @@ async function asBusyKeys(gate: Gate, counted: CountedKey[]): Promise<Traffic> {
   return { busy, isWhole: true };
 }
 
+const callersOf = ({ command, key, tag, callers = new Map() }: Sighting): Caller[] =>
+  Array.from(callers, ([address, amount]) => ({ address, command, key: key ?? tag, amount }));
+
 /** A node's searches for CPU and bandwidth share what each source said, and so does one that begins again. */
 export class TrafficSources {
+  /** Who called what in the last traffic sample. */
+  callers?: Caller[];
   private readonly answers = new Map<Source, { at: number; answer: Promise<Answer> }[]>();
   private readonly probes: Record<Source, () => Promise<Traffic | undefined>>;
   private busyKeySearch?: BusyKeySearch;
@@ -87,8 +93,9 @@ export class TrafficSources {
         const { ranking, counted } = await readHotKeys(gate);
         return counted ? asBusyKeys(gate, counted) : sized(gate, ranking);
       },
-      async 'traffic sample'() {
+      'traffic sample': async () => {
         const sightings = trafficSampling && (await watch.sightings(counters.rates, commands.rates ?? new Map()));
+        this.callers = sightings ? sightings.flatMap(callersOf) : undefined;
         return sightings ? { sightings } : undefined;
       },
       'slot statistics': async () => sized(gate, await rankBySlot(gate)),

@@ -55,7 +55,7 @@ describe('Kubernetes', async () => {
   test('the rules and the dashboards are those of the package', () => {
     expect(one('PrometheusRule').spec).toEqual(parse(read('alerts/redis-skew.rules.yml')));
     const boards = objects.filter(({ metadata }) => metadata.labels?.grafana_dashboard === '1');
-    expect(boards).toHaveLength(4);
+    expect(boards).toHaveLength(5);
     for (const [file, json] of boards.flatMap(({ data }) => Object.entries<string>(data))) {
       expect(JSON.parse(json)).toEqual(JSON.parse(read(join('grafana/dashboards', file))));
       // `kubectl apply` keeps a copy in an annotation, which holds 256 KiB.

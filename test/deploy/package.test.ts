@@ -20,8 +20,8 @@ async function expectToInstall(...source: string[]): Promise<void> {
 
   const rules = readFileSync(join(installed, 'alerts', 'redis-skew.rules.yml'), 'utf8');
   expect(await succeed(command, ['rules'], prefix)).toBe(rules);
-  expect(readdirSync(join(installed, 'alerts', 'runbooks'))).toHaveLength(7);
-  expect(readdirSync(join(installed, 'grafana', 'dashboards'))).toHaveLength(4);
+  expect(readdirSync(join(installed, 'alerts', 'runbooks'))).toHaveLength(9);
+  expect(readdirSync(join(installed, 'grafana', 'dashboards'))).toHaveLength(5);
   expect(readdirSync(join(installed, 'node_modules'))).not.toContain('typescript');
 
   const port = await freePort();

@@ -25,7 +25,7 @@ function nodesOf(expr, type) {
 
 test('the committed dashboards are the generated ones', () => {
   expect(committedFiles).toEqual(dashboardFiles());
-  expect(Object.keys(boards).toSorted()).toEqual(['bandwidth', 'cpu', 'memory', 'overview']);
+  expect(Object.keys(boards).toSorted()).toEqual(['bandwidth', 'connections', 'cpu', 'memory', 'overview']);
 });
 
 test('@grafana/data stays out of the main install', () => {
@@ -133,5 +133,6 @@ test("each ratio in the overview links to its resource's dashboard for that clus
     ['Memory', url(boards.memory)],
     ['CPU', url(boards.cpu)],
     ['Bandwidth', url(boards.bandwidth)],
+    ['Connections', url(boards.connections)],
   ]);
 });

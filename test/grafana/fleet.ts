@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
+import { holdOpen } from '../../scripts/lab/connections.js';
 import { Exporter, PATIENT, runCli } from '../../scripts/lab/exporter.js';
 import { startPrometheus } from '../../scripts/lab/monitoring.js';
 import { drive, driveEvenly, driveInStep, fill, fillEvenly, MiB, plantKey, value } from '../../scripts/lab/plant.js';
@@ -9,9 +10,9 @@ import { scratchFolder } from '../../scripts/lab/process.js';
 import { Cluster, Server } from '../../scripts/lab/redis.js';
 
 const TRAFFIC_SECONDS = 180;
-const FLOORS = ['--floor.memory=2MiB', '--floor.cpu=0.02'];
+const FLOORS = ['--floor.memory=2MiB', '--floor.cpu=0.02', '--floor.connections=15'];
 
-/** On shard 5460: a big list, a heavy tag, a hash that is read whole, and more requests. */
+/** On shard 5460: a big list, a heavy tag, a hash that is read whole, more requests and more connections. */
 async function startOrders() {
   const cluster = await Cluster.start({ quiet: true, replicasOf: [0], config: { maxmemory: '100mb' } });
   const [tag, cart] = [cluster.keyOn(0, '{item', '}'), cluster.keyOn(0, 'cart:')];
@@ -23,6 +24,7 @@ async function startOrders() {
   // The replies to a burst would be a third cause of memory skew.
   driveInStep([{ server: cluster.primary(0), perSecond: 200, commandOf: () => ['HGETALL', cart] }], TRAFFIC_SECONDS);
   drive(cluster.primary(0), 600, (n) => ['EXISTS', cluster.keyOn(0, `visit:${n}:`)], TRAFFIC_SECONDS);
+  await holdOpen(cluster.primary(0), 25, 'reports');
   return { cluster, tag, cart };
 }
 

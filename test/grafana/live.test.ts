@@ -1,13 +1,16 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { until } from '../../scripts/lab/process.js';
-import { ADVICE } from '../../src/output/advice.js';
+import { BY_CAUSE } from '../../src/output/advice/by-cause.js';
+import { adviceForCommand } from '../../src/output/advice/by-command.js';
+import { BY_USAGE } from '../../src/output/advice/by-usage.js';
 import { formatCount } from '../../src/output/format.js';
+import { CAUSE_TITLES } from '../../src/output/titles.js';
 import { boards, panelOf } from './boards.js';
 import { runQuery, variableOptions } from './datasource.js';
 import { startFleet } from './fleet.js';
 import { readSeries, readTable } from './grafana-data.js';
 
-const RESOURCES = ['memory', 'cpu', 'bandwidth'];
+const RESOURCES = ['memory', 'cpu', 'bandwidth', 'connections'];
 const like = (shape) => expect.stringMatching(shape);
 const [RATIO, SHARE, KIB, MIB, CORES] = [/^\d+\.\d\d$/, /^\d+%$/, /^[\d.]+ KiB$/, /^[\d.]+ MiB$/, /^0\.\d{3}$/].map(
   like,
@@ -40,7 +43,7 @@ const clusterFor = (board, { title }) => (board === 'overview' ? undefined : (CL
 const panels = Object.entries(boards).flatMap(([name, board]) =>
   board.panels.map((panel) => [name, panel.title, panel]),
 );
-const SKEW_ALERTS = ['RedisSkewBandwidth', 'RedisSkewCPU', 'RedisSkewMemory'];
+const SKEW_ALERTS = ['RedisSkewBandwidth', 'RedisSkewCPU', 'RedisSkewConnections', 'RedisSkewMemory'];
 const ALERTS = [
   ...SKEW_ALERTS.map((name) => `orders ${name}`),
   'cache RedisSkewCrowded',
@@ -118,7 +121,7 @@ describe.each(RESOURCES)('the top of the %s dashboard', (board) => {
     Promise.all(boards[board].panels.slice(0, 4).map(({ title }) => series(board, title, cluster)));
 
   test('says which shard is off, by how much and since when', async () => {
-    const excess = { memory: MIB, cpu: RATIO, bandwidth: like(/ MiB\/s$/) }[board];
+    const excess = { memory: MIB, cpu: RATIO, bandwidth: like(/ MiB\/s$/), connections: like(/^\d+$/) }[board];
     expect(await stats('orders')).toMatchObject([
       [{ text: 'Skewed' }],
       [{ name: `Shard 5460 on ${fleet.cluster.primary(0).address} `, text: RATIO, isRed: true }],
@@ -146,26 +149,35 @@ test('in a full cache, crowding stands in for the memory ratio and its excess', 
 });
 
 describe('tables', () => {
-  const cause = (name, Culprit) => ({
+  const cause = (name, Culprit, { remedy } = adviceForCommand('hgetall')) => ({
     Shard: '5460',
-    Cause: ADVICE[name].title,
+    Cause: CAUSE_TITLES[name],
     Culprit,
     'Share of excess': SHARE,
     Search: 'finished',
-    Remedy: ADVICE[name].remedy,
+    Remedy: expect.stringContaining(remedy),
   });
   const planted = () => ({ Shard: '5460', Node: fleet.cluster.primary(0).address, Ratio: RATIO });
 
   test('clusters, the worst first', async () => {
     const table = await rows('overview', 'Clusters');
     expect(table.map(({ State }) => State)).toEqual(['Down', 'Skewed', 'Skewed', 'Skewed', 'Balanced']);
-    expectRow(table[0], { Cluster: 'locked', State: 'Down', Memory: '–', CPU: '–', Bandwidth: '–', Fullest: '–' });
+    expectRow(table[0], {
+      Cluster: 'locked',
+      State: 'Down',
+      Memory: '–',
+      CPU: '–',
+      Bandwidth: '–',
+      Connections: '–',
+      Fullest: '–',
+    });
     expectRow(table[1], {
       Cluster: 'orders',
       State: 'Skewed',
       Memory: RATIO,
       CPU: RATIO,
       Bandwidth: RATIO,
+      Connections: RATIO,
       Fullest: SHARE,
     });
     expect(Number(table.find(({ Cluster }) => Cluster === 'cache').Memory)).toBeGreaterThan(1.2);
@@ -213,8 +225,8 @@ describe('tables', () => {
 
   test('memory', async () => {
     const causes = await rows('memory', 'Causes', 'orders');
-    expectRow(causes[0], cause('big_key', 'mylist'));
-    expectRow(causes[1], cause('hash_tag', fleet.tag));
+    expectRow(causes[0], cause('big_key', 'mylist', BY_CAUSE.big_key));
+    expectRow(causes[1], cause('hash_tag', fleet.tag, BY_USAGE.free_tag));
     const shards = await rows('memory', 'Shards now', 'orders');
     expect(shards).toHaveLength(3);
     expectRow(shards[0], {

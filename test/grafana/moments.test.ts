@@ -54,9 +54,10 @@ test('a failed search keeps the remedy of its culprit, and points to the log for
     ...UP,
     [of('a', 'search_progress_ratio', `${FINDING},state="failed"`)]: '1x10',
     [of('a', 'cause_share', `${FINDING},cause="big_key",culprit="mylist"`)]: '0.4x10',
+    [of('a', 'cause_info', `${FINDING},cause="big_key",culprit="mylist",advice="Split it."`)]: '1x10',
     [of('a', 'cause_share', `${FINDING},cause="unexplained"`)]: '0.6x10',
   };
-  const rows = { 'remedy="big_key",state="failed"': 0.4, 'remedy="search_failed",state="failed"': 0.6 };
+  const rows = { 'remedy="Split it.",state="failed"': 0.4, 'remedy="search_failed",state="failed"': 0.6 };
   expectPanel('Causes', series, rows, (expr) => `max by (remedy, state) (${expr})`);
   expectPanel('Causes', {}, { 'remedy="no_data"': 1 }, (expr) => `count by (remedy) (${expr})`);
 });

@@ -3,7 +3,7 @@ import { Exporter, PATIENT } from '../../scripts/lab/exporter.js';
 import { fillEvenly, MiB, plantKey } from '../../scripts/lab/plant.js';
 import { stopAll } from '../../scripts/lab/process.js';
 import { Cluster } from '../../scripts/lab/redis.js';
-import { ADVICE } from '../../src/output/advice.js';
+import { BY_CAUSE } from '../../src/output/advice/by-cause.js';
 import { barsOf, newPage, overflowing, PHONE } from './browser.js';
 
 test.each([3, 30])(
@@ -37,14 +37,14 @@ test.each([3, 30])(
     const finding = page.locator('article', { hasText: 'memory' });
     expect(await finding.innerText()).toContain(`Shard ${shard} on ${cluster.primary(1).address} holds`);
     expect(await finding.innerText()).toContain(`The list ${key} (quicklist`);
-    expect(await finding.innerText()).toContain(ADVICE.big_key.forGood);
+    expect(await finding.innerText()).toContain(BY_CAUSE.big_key.forGood);
     expect(await page.locator('td code').first().innerText()).toBe(key);
     expect(await page.locator('img, b, script').count()).toBe(0);
 
     const bars = await barsOf(page, 'Memory');
     expect(bars).toHaveLength(Math.min(shards, 5));
     expect(bars.filter(({ marked }) => marked)).toEqual([{ shard, pastLine: true, marked: true }]);
-    expect(await page.locator('figure svg.all rect').count()).toBe(shards === 30 ? 90 : 0);
+    expect(await page.locator('figure svg.all rect').count()).toBe(shards === 30 ? 120 : 0);
     expect(await page.locator('details tbody tr').count()).toBe(shards);
     expect(await overflowing(page)).toEqual([]);
     expect(requests).toEqual([`${exporter.url}/`]);

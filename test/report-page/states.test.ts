@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { showKey } from '../../src/model/keys/name.js';
-import { ADVICE } from '../../src/output/advice.js';
+import { BY_CAUSE } from '../../src/output/advice/by-cause.js';
 import { renderDiagnosisText } from '../../src/output/diagnosis-text.js';
 import { renderHtml } from '../../src/output/html/page.js';
 import { barsOf, newPage, overflowing, PHONE } from './browser.js';
@@ -68,7 +68,7 @@ test('causes of one kind share one remedy', async () => {
   const causes = ['a', 'b'].map((key) => ({ cause: 'hot_key', share: 0.45, subject: { kind: 'key', key } }));
   const text = await textOf(skew(balanced('orders'), 0, { resource: 'cpu', causes }));
   expect(text).toMatch(/hot key a explains 45%[^]*hot key b explains 45%/);
-  expect(text.split(ADVICE.hot_key.forGood)).toHaveLength(2);
+  expect(text.split(BY_CAUSE.hot_key.forGood)).toHaveLength(2);
 });
 
 test('a full cache marks the crowded shard, and not its level memory', async () => {

@@ -46,7 +46,46 @@ const cache = (minute: number, crowding: number, keys: number, evictions: number
   totals: { evicted_keys: minute * 60 * evictions },
 });
 
+/** Only fullness, so that no other alert fires. */
+const fullnesses = (...all: number[]): Sample[] => {
+  const [first, ...peers] = all.map((fullness) => ({ gauges: { fullness } }));
+  return cluster(first, peers);
+};
+/** From 30% at minute 35, at a rate that would fill it in so many hours. */
+const rising = (minute: number, hours: number): number => 0.3 + (0.7 * Math.max(0, minute - 35)) / 60 / hours;
+
 export const CASES: Record<string, Case> = {
+  '3,000 connections against 100 fire, and resolve once they are closed': {
+    scrape: (minute) => cluster({ connections: minute < 30 ? 3000 : 100 }, { connections: 100 }),
+    fires: [shardAlert('Connections', AFTER_15, [36, 38])],
+  },
+  'four times the connections stay quiet under the floor': {
+    scrape: () => cluster({ connections: 400 }, { connections: 100 }),
+  },
+  'a shard that will be full in 3 hours warns': {
+    scrape: (minute) => fullnesses(rising(minute, 3), 0.3, 0.3),
+    fires: [shardAlert('ShardFilling', [55, 59])],
+  },
+  'a shard that stops growing resolves': {
+    scrape: (minute) => fullnesses(rising(Math.min(minute, 60), 2), 0.3, 0.3),
+    fires: [shardAlert('ShardFilling', [52, 57], [70, 77])],
+  },
+  'a shard that will be full in 8 hours stays quiet': { scrape: (minute) => fullnesses(rising(minute, 8), 0.3, 0.3) },
+  'shards that all fill up stay quiet': {
+    scrape: (minute) => fullnesses(rising(minute, 3), rising(minute, 3.2), rising(minute, 3.4)),
+  },
+  ...Object.fromEntries(
+    [5, 20, 40].map((period) => [
+      `a sawtooth of ${period} minutes stays quiet`,
+      { scrape: (minute) => fullnesses(0.3 + (0.5 * (minute % period)) / period, 0.3, 0.3) },
+    ]),
+  ),
+  'a shard that warms up towards its peers stays quiet': {
+    scrape: (minute) => fullnesses(Math.min(0.8, minute / 100), 0.8, 0.8),
+  },
+  'a cache that wavers at its limit is not filling': {
+    scrape: (minute) => fullnesses(0.97 + minute / 4000, 0.99, 0.98),
+  },
   'steady 1.25 fires in about 15 minutes': { scrape: () => memorySkew(1.25), fires: [memory()] },
   'steady 1.15 stays quiet': { scrape: () => memorySkew(1.15) },
   '1.7 with a dip every 5 minutes fires within 19': {

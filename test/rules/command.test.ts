@@ -30,6 +30,8 @@ test('the alerts have the names and severities that users rely on', () => {
     RedisSkewMemory: 'warning',
     RedisSkewCPU: 'warning',
     RedisSkewBandwidth: 'warning',
+    RedisSkewConnections: 'warning',
+    RedisSkewShardFilling: 'warning',
     RedisSkewCrowded: 'warning',
     RedisSkewShardFull: 'critical',
     RedisSkewShardSaturated: 'critical',
@@ -44,7 +46,8 @@ test('every metric in the rules and their manuals is in the catalogue, with the 
   expect(uses.length).toBeGreaterThan(50);
   for (const [, name, matchers = ''] of uses) {
     expect(Object.keys(CATALOGUE)).toContain(name);
-    for (const label of matchers.match(/\w+(?=!?=)/g) ?? []) expect(CATALOGUE[name].labels, name).toContain(label);
+    for (const label of matchers.match(/\w+(?=!?=)/g) ?? [])
+      expect([...CATALOGUE[name].labels, 'instance'], name).toContain(label);
   }
 });
 

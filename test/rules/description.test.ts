@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest';
 import { DEFAULT_LIMITS } from '../../src/model/limits.js';
-import { ADVICE } from '../../src/output/advice.js';
+import { BY_CAUSE } from '../../src/output/advice/by-cause.js';
+import { adviceForCommand } from '../../src/output/advice/by-command.js';
 import { alertWords } from '../../src/output/alert-words.js';
 import { buildRuleGroup } from '../../src/output/rules/build.js';
 import { renderRules } from '../../src/output/rules/render.js';
+import { COUNTED } from '../../src/output/titles.js';
 import { inputSeries, testRules } from './promtool.js';
-import { cluster, from, GiB, labelled, memorySkew, type Sample } from './scrapes.js';
+import { cluster, from, GiB, labelled, memorySkew, node as nodeOf, type Sample } from './scrapes.js';
 
 const OPTIONS = { sustainMs: 300_000, limits: DEFAULT_LIMITS, grafanaUrl: 'http://localhost:3000/' };
 const SHARD = { shard: '5460', redis_node: '127.0.0.1:7000' };
@@ -20,7 +22,7 @@ const cause = (name: string, culprit: string, share: number, type?: string) => (
   cause: name,
   culprit,
   share,
-  subject: KINDS[name] && { kind: KINDS[name], facts: type && { type } },
+  subject: KINDS[name] && { kind: KINDS[name], command: culprit.split(' ')[0], facts: type && { type } },
 });
 
 /** The series of one finding, with the words that the exporter makes for it. */
@@ -28,7 +30,7 @@ function found(
   causes: ReturnType<typeof cause>[],
   { resource = 'memory', state = 'finished', progress = 1, node = SHARD.redis_node } = {},
 ): Sample[] {
-  const finding = { node, causes, search: { state } };
+  const finding = { node, resource, causes, search: { state } };
   const labels = { ...SHARD, redis_node: node, resource };
   return [
     ['redis_skew_search_progress_ratio', { ...labels, state }, progress],
@@ -36,7 +38,10 @@ function found(
       const own = { ...labels, cause: one.cause, culprit: one.culprit };
       return [
         ['redis_skew_cause_share', own, one.share],
-        ['redis_skew_cause_info', { ...own, ...alertWords(one, one.culprit, finding) }, 1],
+        ['redis_skew_cause_info', { ...own, ...alertWords(one, one.culprit, finding, 'plain') }, 1],
+        ...(one.figure
+          ? [['redis_skew_cause_figure', { ...own, words: COUNTED[one.figure.of] }, one.figure.count]]
+          : []),
       ];
     }),
   ];
@@ -44,10 +49,18 @@ function found(
 const UNEXPLAINED = cause('unexplained', '', 1);
 const skewWith = (...finding: Parameters<typeof found>) => [...memorySkew(1.73), ...found(...finding)];
 
+/** At minute 22 the first shard has 2 of its 4 GiB, and will be full in so many hours. */
+function growing(minute: number, hours: number): Sample[] {
+  const fullness = 0.5 + (0.5 * (minute - 22)) / 60 / hours;
+  return cluster({ memory: fullness * 4 * GiB, gauges: { fullness } }, { gauges: { fullness: 0.25 } });
+}
+
 interface Row {
   samples: Sample[];
   /** What the last minute looks like, if it differs. */
   lastly?: Sample[];
+  /** In place of both, for each minute of 22. */
+  history?: (minute: number) => Sample[];
   text: string;
   alert?: string;
   board?: string;
@@ -61,7 +74,7 @@ const UNNOTICED = 'Skew in cluster orders may go unnoticed, since data is missin
 const ROWS: Record<string, Row> = {
   'the reference case, seen by two exporters': {
     samples: ['a', 'b'].flatMap((instance) => from(instance, skewWith([cause('big_key', 'mylist', 0.97, 'list')]))),
-    text: `${MEMORY} The list \`mylist\` explains 97% of the excess. ${ADVICE.big_key.remedy} Confirm with: \`redis-cli -u 'redis://127.0.0.1:7000' MEMORY USAGE 'mylist'\``,
+    text: `${MEMORY} The list \`mylist\` explains 97% of the excess. ${BY_CAUSE.big_key.remedy} Confirm with: \`redis-cli -u 'redis://127.0.0.1:7000' MEMORY USAGE 'mylist'\``,
   },
   'the three largest culprits, with each remedy once': {
     samples: [
@@ -74,22 +87,22 @@ const ROWS: Record<string, Row> = {
       ]),
       ...found([cause('hot_key', 'other', 1)], { resource: 'cpu' }),
     ],
-    text: `${MEMORY} The hash tag \`{item}\` explains 40% of the excess. ${ADVICE.hash_tag.remedy} The big key \`a\` explains 30% of the excess. ${ADVICE.big_key.remedy} The big key \`b\` explains 15% of the excess. 10% of the excess is unexplained. ${DIAGNOSE}`,
+    text: `${MEMORY} The hash tag \`{item}\` explains 40% of the excess. ${BY_CAUSE.hash_tag.remedy} The big key \`a\` explains 30% of the excess. ${BY_CAUSE.big_key.remedy} The big key \`b\` explains 15% of the excess. 10% of the excess is unexplained. ${DIAGNOSE}`,
   },
   'the exporter that knows more, when two disagree': {
     samples: [
       ...from('a', skewWith([UNEXPLAINED], { state: 'limited' })),
       ...from('b', skewWith([cause('uneven_slots', '', 1)])),
     ],
-    text: `${MEMORY} The uneven slots explain 100% of the excess. ${ADVICE.uneven_slots.remedy} ${DIAGNOSE}`,
+    text: `${MEMORY} The uneven slots explain 100% of the excess. ${BY_CAUSE.uneven_slots.remedy} ${DIAGNOSE}`,
   },
   'a key name that stays text and stays out of the command': {
     samples: skewWith([cause('big_key', 'a\n<!channel> `id` \'$(id)" {{ 1 }} %s \\x00', 1)]),
-    text: `${MEMORY} The big key \`a?\\x3c!channel\\x3e \\x60id\\x60 '$(id)" {{ 1 }} %s \\x00\` explains 100% of the excess. ${ADVICE.big_key.remedy} ${DIAGNOSE}`,
+    text: `${MEMORY} The big key \`a?\\x3c!channel\\x3e \\x60id\\x60 '$(id)" {{ 1 }} %s \\x00\` explains 100% of the excess. ${BY_CAUSE.big_key.remedy} ${DIAGNOSE}`,
   },
   'a masked key, which no server would know': {
     samples: skewWith([cause('big_key', 'session:9f8c01aa…', 1, 'list')]),
-    text: `${MEMORY} The list \`session:9f8c01aa…\` explains 100% of the excess. ${ADVICE.big_key.remedy} ${DIAGNOSE}`,
+    text: `${MEMORY} The list \`session:9f8c01aa…\` explains 100% of the excess. ${BY_CAUSE.big_key.remedy} ${DIAGNOSE}`,
   },
   'a search under way': {
     samples: skewWith([], { state: 'searching', progress: 0.4 }),
@@ -101,7 +114,7 @@ const ROWS: Record<string, Row> = {
   },
   'a search that goes on after its first culprit': {
     samples: skewWith([cause('hash_tag', '{q}', 0.5)], { state: 'searching', progress: 0.4 }),
-    text: `${MEMORY} The hash tag \`{q}\` explains 50% of the excess. ${ADVICE.hash_tag.remedy} Still looking for more causes: 40% done. ${DIAGNOSE}`,
+    text: `${MEMORY} The hash tag \`{q}\` explains 50% of the excess. ${BY_CAUSE.hash_tag.remedy} Still looking for more causes: 40% done. ${DIAGNOSE}`,
   },
   'a search that failed': {
     samples: skewWith([UNEXPLAINED], { state: 'failed' }),
@@ -113,11 +126,11 @@ const ROWS: Record<string, Row> = {
       labels.advice && labels.culprit === 'jobs' ? { ...labels, advice: 'Drain it.' } : labels,
       value,
     ]),
-    text: `${MEMORY} The big key \`$1\` explains 60% of the excess. ${ADVICE.big_key.remedy} The big key \`jobs\` explains 40% of the excess. Drain it. ${DIAGNOSE}`,
+    text: `${MEMORY} The big key \`$1\` explains 60% of the excess. ${BY_CAUSE.big_key.remedy} The big key \`jobs\` explains 40% of the excess. Drain it. ${DIAGNOSE}`,
   },
   'a big key behind a proxy, where no command can reach the node': {
     samples: [...memorySkew(1.73, { node: 'db-0' }), ...found([cause('big_key', 'a', 1)], { node: 'db-0' })],
-    text: `${MEMORY.replace(SHARD.redis_node, 'db-0')} The big key \`a\` explains 100% of the excess. ${ADVICE.big_key.remedy} Confirm with \`redis-skew-exporter diagnose\` and the address of the cluster.`,
+    text: `${MEMORY.replace(SHARD.redis_node, 'db-0')} The big key \`a\` explains 100% of the excess. ${BY_CAUSE.big_key.remedy} Confirm with \`redis-skew-exporter diagnose\` and the address of the cluster.`,
   },
   'an exporter that is older than the rules': {
     samples: skewWith([cause('big_key', 'a', 1)]).filter(([name]) => name !== 'redis_skew_cause_info'),
@@ -125,7 +138,7 @@ const ROWS: Record<string, Row> = {
   },
   'a search that found nothing': {
     samples: skewWith([UNEXPLAINED]),
-    text: `${MEMORY} 100% of the excess is unexplained. ${ADVICE.unexplained.remedy} ${DIAGNOSE}`,
+    text: `${MEMORY} 100% of the excess is unexplained. ${BY_CAUSE.unexplained.remedy} ${DIAGNOSE}`,
   },
   'skew that has eased': {
     samples: memorySkew(1.73),
@@ -158,7 +171,7 @@ const ROWS: Record<string, Row> = {
       ...cluster({ cpu: 0.6 }, { cpu: 0.2 }),
       ...found([cause('expensive_command', 'hgetall cart:7', 0.9)], { resource: 'cpu' }),
     ],
-    text: `${SUBJECT} uses 3.00 times the CPU of its peers (0.60 cores against 0.20 cores). The expensive command \`hgetall cart:7\` explains 90% of the excess. ${ADVICE.expensive_command.remedy} ${DIAGNOSE}`,
+    text: `${SUBJECT} uses 3.00 times the CPU of its peers (0.60 cores against 0.20 cores). The expensive command \`hgetall cart:7\` explains 90% of the excess. ${adviceForCommand('hgetall').remedy} ${DIAGNOSE}`,
   },
   'bandwidth skew': {
     alert: 'Bandwidth',
@@ -167,12 +180,12 @@ const ROWS: Record<string, Row> = {
       ...cluster({ bandwidth: 2 ** 23 }, { bandwidth: 2 ** 21 }),
       ...found([cause('hot_key', 'feed', 0.8)], { resource: 'bandwidth' }),
     ],
-    text: `${SUBJECT} uses 4.00 times the bandwidth of its peers (8MiB/s against 2MiB/s). The hot key \`feed\` explains 80% of the excess. ${ADVICE.hot_key.remedy} ${DIAGNOSE}`,
+    text: `${SUBJECT} uses 4.00 times the bandwidth of its peers (8MiB/s against 2MiB/s). The hot key \`feed\` explains 80% of the excess. ${BY_CAUSE.hot_key.remedy} ${DIAGNOSE}`,
   },
   'a crowded shard': {
     alert: 'Crowded',
     samples: [...cluster({ gauges: { crowding: 1.5 } }, {}), ...found([cause('hash_tag', '{q}', 1)])],
-    text: `${SUBJECT} is 1.50 times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more. The hash tag \`{q}\` explains 100% of the excess. ${ADVICE.hash_tag.remedy} ${DIAGNOSE}`,
+    text: `${SUBJECT} is 1.50 times as crowded as its peers: all shards are full, and it keeps fewer keys or evicts more. The hash tag \`{q}\` explains 100% of the excess. ${BY_CAUSE.hash_tag.remedy} ${DIAGNOSE}`,
   },
   'a full shard': {
     alert: 'ShardFull',
@@ -186,6 +199,42 @@ const ROWS: Record<string, Row> = {
     labels: { severity: 'critical' },
     samples: cluster({ cpu: 0.96 }, { cpu: 0.32 }),
     text: `${SUBJECT} reached 96% of a core on its main thread. It uses 3.00 times the CPU of its peers (0.96 cores against 0.32 cores). ${DIAGNOSE}`,
+  },
+  'a backlog that grows, with its figure and the time that is left': {
+    samples: [],
+    history: (minute) => [
+      ...growing(minute, 3),
+      ...found([
+        {
+          ...cause('hash_tag', '{emails}', 0.97),
+          library: 'BullMQ',
+          usage: 'backlog',
+          figure: { of: 'waiting_jobs', count: 1_014_739 },
+        },
+      ]),
+    ],
+    text: `${SUBJECT} holds 2.00 times the memory of its peers (2GiB against 1GiB). The excess grows by 682.7MiB an hour. It will be full in 3 hours. The BullMQ queue \`{emails}\` explains 97% of the excess: 1,014,739 jobs are waiting. Add workers, and keep the braces. ${DIAGNOSE}`,
+  },
+  'a shard that is filling': {
+    alert: 'ShardFilling',
+    samples: [],
+    history: (minute) => growing(minute, 1),
+    text: `${SUBJECT} is running out of memory before its peers. It holds 2.00 times the memory of its peers (2GiB against 1GiB). The excess grows by 2GiB an hour. It will be full within 60 minutes. ${DIAGNOSE}`,
+  },
+  'connections on a replica, with their client': {
+    alert: 'Connections',
+    board: 'connections',
+    samples: [
+      ...cluster({ connections: 3100, node: '127.0.0.1:7003' }, { connections: 100 }).filter(
+        ([name]) => !name.includes('node_'),
+      ),
+      ...nodeOf('127.0.0.1:7003', '5460', 'replica', true),
+      ...found([{ ...cause('connections', '', 1), clients: [{ name: 'reports-<*>' }] }], {
+        resource: 'connections',
+        node: '127.0.0.1:7003',
+      }),
+    ],
+    text: `Shard 5460 on the replica 127.0.0.1:7003 of cluster orders has 31.00 times the connections of its peers (3100 against 100). The connections explain 100% of the excess. That is the work of the client \`reports-\\x3c*\\x3e\`. ${BY_CAUSE.connections.remedy} ${DIAGNOSE.replace('7000', '7003')}`,
   },
   'silent primaries': {
     ...BLIND,
@@ -219,7 +268,10 @@ test.each(Object.entries(ROWS))('the annotations for %s', async (_, row) => {
   const { samples, lastly = samples, text, board = 'memory', query = '?var-redis_cluster=orders' } = row;
   const alertname = `RedisSkew${row.alert ?? 'Memory'}`;
   const target = { job: 'redis-skew', redis_cluster: 'orders' };
-  const scrapes = [...Array(7).fill(samples), lastly].map((scrape) => labelled({ ...target, instance: 'a' }, scrape));
+  const minutes = row.history
+    ? Array.from({ length: 23 }, (_, minute) => row.history(minute))
+    : [...Array(7).fill(samples), lastly];
+  const scrapes = minutes.map((scrape) => labelled({ ...target, instance: 'a' }, scrape));
   const labels = Object.entries({ ...target, shard: '5460', severity: 'warning', ...row.labels });
   const expected = {
     exp_labels: Object.fromEntries(labels.filter(([, value]) => value !== '')),
@@ -233,7 +285,7 @@ test.each(Object.entries(ROWS))('the annotations for %s', async (_, row) => {
   const complaints = await testRules(renderRules(OPTIONS), '1m', {
     interval: '1m',
     input_series: inputSeries(scrapes),
-    alert_rule_test: [{ alertname, eval_time: '7m', exp_alerts: [expected] }],
+    alert_rule_test: [{ alertname, eval_time: `${minutes.length - 1}m`, exp_alerts: [expected] }],
   });
   expect(complaints).toBe('');
 });

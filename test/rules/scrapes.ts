@@ -14,6 +14,7 @@ export interface Shard {
   memory?: number;
   cpu?: number;
   bandwidth?: number;
+  connections?: number;
   keys?: number;
   evictions?: number;
   /** Other metrics of the shard and of its primary, by the end of their names. */
@@ -25,6 +26,7 @@ const METRICS = {
   memory: ['shard_memory_bytes', 'memory_excess_bytes'],
   cpu: ['shard_cpu_cores', 'cpu_excess_cores'],
   bandwidth: ['shard_bandwidth_bytes_per_second', 'bandwidth_excess_bytes_per_second'],
+  connections: ['shard_connections', 'connections_excess'],
   keys: [],
   evictions: [],
 };

@@ -1,10 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
 import { type Case, CASES, MINUTES } from './cases.js';
 import { inputSeries, testRules } from './promtool.js';
 import { labelled, selector } from './scrapes.js';
 
-const RULES = readFileSync('alerts/redis-skew.rules.yml', 'utf8');
+// Annotations do not bear on when an alert fires, and writing them at every step takes most of promtool's time.
+const RULES = stringify(
+  parse(readFileSync('alerts/redis-skew.rules.yml', 'utf8'), (key, value) =>
+    key === 'annotations' ? undefined : value,
+  ),
+);
 // All cases share one run of promtool, each as a job of its own.
 const cases = Object.entries(CASES).map(([name, history], index) => ({ name, job: `case-${index}`, ...history }));
 

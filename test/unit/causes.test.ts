@@ -4,7 +4,8 @@ import { verdict } from '../../src/analysis/causes/explain.js';
 import { explainLoad, mergeHotKeys } from '../../src/analysis/load/explain.js';
 import { explainMemory } from '../../src/analysis/memory.js';
 import { scaleUp } from '../../src/analysis/tag-sizes.js';
-import { ADVICE } from '../../src/output/advice.js';
+import { CAUSE_TITLES } from '../../src/output/titles.js';
+import { CASES_BEYOND_KEYS } from './beyond-keys.js';
 import { holder, loadEvidence, MiB, named, worker } from './evidence.js';
 
 const key = (name, mebibytes) => ({ key: name, bytes: mebibytes * MiB, db: 0 });
@@ -203,6 +204,16 @@ describe('load', () => {
     expect(named(causes)).toEqual(['unexplained', 'hot_key cart']);
   });
 
+  test('a large value is not blamed for bytes that the requests of a flood of small calls account for', () => {
+    const pace = { calls: 150, error: 15, mostCalls: 180, mostShare: 0, carries: new Map() };
+    const twin = { key: 'menu:1', db: 0, type: 'string', bytes: 20_000, weight: 1, ...pace };
+    const peer = worker({ cpuSeconds: 0.01, bytesIn: 4000, bytesOut: 3e6 }, { get: [150, 2e-4] });
+    const node = worker({ cpuSeconds: 0.5, bytesIn: 2e6, bytesOut: 4e6 }, { get: [40_150, 0.02] });
+    const [own, theirs] = [[twin], []].map((busy) => ({ busy, isWhole: true }));
+    const { causes } = explainLoad(loadEvidence('bandwidth', node, peer), 'bandwidth', own, { peer, traffic: theirs });
+    expect(named(causes)).toEqual(['unexplained']);
+  });
+
   test('what a script runs belongs to the script', () => {
     const limiter = { evalsha: [20_000, 0.1], time: [20_000, 0.002], incr: [20_000, 0.01] };
     const sightings = [seen('evalsha', 'limit'), seen('time'), seen('incr', 'limit')];
@@ -251,8 +262,8 @@ describe('load', () => {
 });
 
 test('no cause lacks a case', () => {
-  const covered = Object.keys({ ...MEMORY_CASES, ...LOAD_CASES }).map((name) => name.split(' ')[0]);
-  expect(new Set(covered)).toEqual(new Set(Object.keys(ADVICE)));
+  const cases = { ...MEMORY_CASES, ...LOAD_CASES, ...CASES_BEYOND_KEYS };
+  expect(new Set(Object.keys(cases).map((name) => name.split(' ')[0]))).toEqual(new Set(Object.keys(CAUSE_TITLES)));
 });
 
 test('a hot key that one search knows only from the slow log keeps the bandwidth that the other measured', () => {

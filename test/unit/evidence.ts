@@ -34,7 +34,7 @@ export function holder({
   for (const key of sampledKeys) families.add({ key, amount: mean }, count / sampledKeys.length);
   for (const { key, bytes, weight } of [...keys, ...small]) families.add({ key, amount: bytes }, weight);
   const sizes = { keys: keys.slice(0, 32), tags, ordinaryKeyBytes: mean, sampledKeys, families: families.list() };
-  return { address: 'a:1', reading, rates: new Map(), slots, ...sizes };
+  return { address: 'a:1', reading, rates: new Map(), rateSeconds: 60, slots, ...sizes };
 }
 
 /** Commands are pairs of calls and seconds, a second. */
@@ -44,8 +44,31 @@ export function worker(rates, commands, slots = 5461) {
   return { ...holder({ slots }), rates: new Map(Object.entries(all)), commands: byName };
 }
 
+export const withReading = (node, more) => ({ ...node, reading: { ...node.reading, ...more } });
+
+/** A line of CLIENT LIST. With `calls`, the server counts for each connection. */
+export const connection = (name, { calls, bytes = calls * 100, last = 'get', ...more } = {}) => ({
+  name,
+  user: 'default',
+  library: '',
+  host: '10.0.0.1',
+  address: `10.0.0.1:${name}`,
+  ageSeconds: 100,
+  idleSeconds: 0,
+  memory: 2000,
+  channels: 0,
+  patterns: 0,
+  weight: 1,
+  lastCommands: [last],
+  ...(calls !== undefined && {
+    totals: {},
+    rates: { commands: calls, bytesIn: calls * 30, bytesOut: bytes - calls * 30 },
+  }),
+  ...more,
+});
+
 export function loadEvidence(resource, node, peer) {
   const valueOf = ({ rates }) =>
     resource === 'cpu' ? rates.get('cpuSeconds') : rates.get('bytesIn') + rates.get('bytesOut');
-  return { skew: { value: valueOf(node), excess: valueOf(node) - valueOf(peer) }, node, peers: [peer] };
+  return { skew: { resource, value: valueOf(node), excess: valueOf(node) - valueOf(peer) }, node, peers: [peer] };
 }

@@ -220,7 +220,10 @@ describe('causes', () => {
   test('claims that add up to too much are not scaled down to fit', () => {
     const sharesOf = (...amounts) => {
       const standouts = amounts.map((amount, n) => holding(`key:${n}`, amount));
-      const causes = memoryCauses({ standouts, data: level, keys: level, slots: level, clientBuffers: level }, 100);
+      const causes = memoryCauses(
+        { standouts, data: level, keys: level, slots: level, clientBuffers: level, clients: level, overhead: [] },
+        100,
+      );
       return causes.map(({ share }) => share);
     };
     expect([sharesOf(100, 50, 50), sharesOf(100, 100), sharesOf(60, 30)]).toEqual([[1], [], [0.6, 0.3]]);
@@ -230,7 +233,15 @@ describe('causes', () => {
     fc.assert(
       fc.property(holdings, fc.nat(1e6), fc.integer({ min: 1, max: 3e6 }), (standouts, buffers, excess) => {
         const found = memoryCauses(
-          { standouts, data: level, keys: level, slots: level, clientBuffers: { own: buffers, peers: 0 } },
+          {
+            standouts,
+            data: level,
+            keys: level,
+            slots: level,
+            clientBuffers: { own: buffers, peers: 0 },
+            clients: level,
+            overhead: [],
+          },
           excess,
         );
         const causes = verdict(found, true);

@@ -19,6 +19,7 @@ async function figuresOf(server: Server): Promise<Excess> {
     memory: field('used_memory') - field('mem_replication_backlog') - field('mem_clients_slaves'),
     cpu: field('used_cpu_sys') + field('used_cpu_user'),
     bandwidth: field('total_net_input_bytes') + field('total_net_output_bytes') - replicated,
+    connections: field('connected_clients'),
   };
 }
 
@@ -31,8 +32,10 @@ export async function excessOf(cluster: Cluster, shard: number): Promise<Excess>
   const shards = cluster.primaries.length;
   return byResource((resource) => {
     const rate = (node: number): number => ((after[node]?.[resource] ?? 0) - (before[node]?.[resource] ?? 0)) / seconds;
+    const valueOf = (node: number): number =>
+      resource === 'connections' ? (after[node]?.connections ?? 0) : rate(node);
     const values = cluster.primaries.map((_, index) =>
-      resource === 'memory' ? (after[index]?.memory ?? 0) : Math.max(rate(index), rate(shards + index)),
+      resource === 'memory' ? (after[index]?.memory ?? 0) : Math.max(valueOf(index), valueOf(shards + index)),
     );
     return (values[shard] ?? 0) - median(values.filter((_, index) => index !== shard));
   });

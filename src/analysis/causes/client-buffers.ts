@@ -1,6 +1,10 @@
-import type { CauseRule } from './rule.js';
+import { buffersOfExtraClients } from './connections.js';
+import { type CauseRule, within } from './rule.js';
 
 export const clientBuffers: CauseRule = {
   name: 'client_buffers',
-  memory: ({ clientBuffers: { own, peers } }, left) => [{ amount: Math.min(left, own - peers) }],
+  memory(evidence, left) {
+    const { own, peers } = evidence.clientBuffers;
+    return within(left, { amount: own - peers - buffersOfExtraClients(evidence) });
+  },
 };

@@ -16,3 +16,9 @@ export const expensiveCommand: CauseRule = {
       return [...onKeys, claim(total - sumOf(onKeys, 'amount'))];
     }),
 };
+
+/** EXISTS leaves a key's idle time alone, and a small counter's is a shared integer's. Such keys show only in the commands. */
+export const repeatedCommand: CauseRule = {
+  name: 'expensive_command',
+  load: ({ repeated: command }, left) => (command ? [{ subject: { kind: 'command', command }, amount: left }] : []),
+};

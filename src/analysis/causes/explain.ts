@@ -5,11 +5,16 @@ import { ALIKE, ENOUGH_EXPLAINED, MOST_CLAIMED, SMALLEST_SHARE } from '../tuning
 import { bigKey } from './big-key.js';
 import { clientBuffers } from './client-buffers.js';
 import { connections } from './connections.js';
-import { expensiveCommand } from './expensive-command.js';
+import { expensiveCommand, repeatedCommand } from './expensive-command.js';
 import { hashTag } from './hash-tag.js';
 import { hotKey } from './hot-key.js';
 import { keyGroup } from './key-group.js';
+import { nodeDiffers } from './node-differs.js';
+import { pubsub } from './pubsub.js';
+import { redirects } from './redirects.js';
+import { replicaReads } from './replica-reads.js';
 import type { CauseRule, Claim, LoadCase, MemoryCase } from './rule.js';
+import { serverOverhead } from './server-overhead.js';
 import { unevenSlots } from './uneven-slots.js';
 
 /** Strongest evidence first. */
@@ -19,9 +24,15 @@ const RULES: CauseRule[] = [
   hotKey,
   expensiveCommand,
   keyGroup,
+  redirects,
   connections,
+  pubsub,
+  serverOverhead,
   unevenSlots,
   clientBuffers,
+  replicaReads,
+  repeatedCommand,
+  nodeDiffers,
 ];
 
 type Named = Claim & Pick<Cause, 'cause'>;

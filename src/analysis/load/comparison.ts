@@ -1,20 +1,30 @@
 // What one source saw of a node's traffic, beside what it saw of a peer's.
-import { takesKeys } from '../../model/commands.js';
+import { mayCarryValue, takesKeys } from '../../model/commands.js';
 import { sumOf } from '../../model/compare.js';
 import type { Evidence, NodeEvidence } from '../../model/evidence.js';
 import type { Key } from '../../model/keys/name.js';
 import { fitsPattern } from '../../model/keys/patterns.js';
+import { keyOf } from '../../model/subject.js';
 import type { Traffic } from '../../model/traffic.js';
-import type { CostlyCommand } from '../causes/rule.js';
+import type { Claim, CostlyCommand } from '../causes/rule.js';
 import { type Holdings, isWeighty, type Standouts, standoutsOf } from '../causes/standouts.js';
 import { type Compared, withoutTwins } from '../causes/twins.js';
-import { COMMON_FAMILY, MOST_GROUP_ERROR, MOST_KEYS_OF_COMMON_GROUP, TWIN_MARGIN } from '../tuning.js';
+import {
+  COMMON_FAMILY,
+  LARGE_REPLY_BYTES,
+  MOST_CLAIMED,
+  MOST_GROUP_ERROR,
+  MOST_KEYS_OF_COMMON_GROUP,
+  SHORT_REQUEST_BYTES,
+  TWIN_MARGIN,
+} from '../tuning.js';
 import { fromBusyKeys } from './from-busy-keys.js';
 import { fromRanking } from './from-ranking.js';
 import { fromSightings } from './from-sample.js';
 import { holdingsOf } from './holdings.js';
+import { type Messages, messagesOf } from './messages.js';
 import type { Load, LoadResource, Model, Totals, Work } from './model.js';
-import { modelOf, totalsOf } from './totals.js';
+import { modelOf, totalsOf, wholeModelOf } from './totals.js';
 
 export interface PeerTraffic {
   peer: NodeEvidence;
@@ -29,6 +39,7 @@ function loadsOf(traffic: Traffic, node: Totals, model: Model, ofSkewed = traffi
 
 export class LoadComparison {
   readonly model: Model;
+  readonly messages?: Messages;
   readonly cheapLoads: Load[];
   readonly costlyLoads: Load[];
   readonly costlyCommands: CostlyCommand[];
@@ -44,7 +55,9 @@ export class LoadComparison {
     traffic: Traffic,
     private readonly onPeer?: PeerTraffic,
   ) {
-    const model = (this.model = modelOf(evidence));
+    const whole = wholeModelOf(evidence);
+    this.messages = messagesOf(evidence, whole);
+    const model = (this.model = modelOf(whole, this.messages?.sure));
     const loads = loadsOf(traffic, model.own, model);
     this.cheapLoads = loads.filter(({ isExpensive }) => !isExpensive);
     this.costlyLoads = loads.filter(({ isExpensive }) => isExpensive);
@@ -78,6 +91,19 @@ export class LoadComparison {
     return sampledKeys.filter((key) => fitsPattern(key, pattern)).length > sampledKeys.length * COMMON_FAMILY;
   };
 
+  /** The node's other extra calls have requests too. A key that leaves no bytes for those has a twin that was missed. */
+  hasRoomFor(claim: Claim, loads: Load[]): boolean {
+    const [{ model }, key] = [this, keyOf(claim)];
+    if (this.resource !== 'bandwidth' || key === undefined) return true;
+    const allCalls = sumOf(model.own.commands.keys(), (command) => model.extra(command).calls);
+    const ownCalls = sumOf(loads, (load) => (load.key === key ? load.calls : 0));
+    // With small calls, those may well be its own, timed too low.
+    if (claim.amount < ownCalls * LARGE_REPLY_BYTES) return true;
+    const otherCalls = Math.max(0, allCalls - ownCalls);
+    const requestBytes = Math.min(SHORT_REQUEST_BYTES, model.surplus('bytesIn') / (allCalls || 1));
+    return claim.amount <= (this.excess - otherCalls * requestBytes) * MOST_CLAIMED;
+  }
+
   standoutsAmong(loads: Load[]): Standouts {
     const [{ node, skew }, { isCommon }] = [this.evidence, this];
     return standoutsOf(holdingsOf(loads, this.costOf), this.peerHoldings, {
@@ -108,6 +134,9 @@ export class LoadComparison {
     );
     const keys = weighty.filter(({ amount }) => this.onPeer || amount > TWIN_MARGIN * whole * (1 - beyondPeers));
     this.isCommandInDoubt ||= keys.length < weighty.length;
-    return { command, amount: whole * beyondPeers, keys };
+    // The ordinary replies of the node are none of its extra bytes.
+    const mostBytes = model.surplus('bytesOut') + sumOf(own, 'calls') * SHORT_REQUEST_BYTES;
+    const most = this.resource === 'bandwidth' && !takesKeys(command) && !mayCarryValue(command) ? mostBytes : Infinity;
+    return { command, amount: Math.min(most, whole * beyondPeers), keys };
   }
 }

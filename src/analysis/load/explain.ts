@@ -1,15 +1,17 @@
 // From the evidence, and what one source saw of the traffic, to the causes of an excess of CPU or bandwidth.
-import { hasSubcommands, takesKeys } from '../../model/commands.js';
+import { hasSubcommands, isRead, mayReplyMuch, takesKeys } from '../../model/commands.js';
 import { largest, sumOf } from '../../model/compare.js';
 import { type Evidence, versus } from '../../model/evidence.js';
 import type { HotKey } from '../../model/report.js';
 import type { Cause } from '../../model/subject.js';
 import type { Traffic } from '../../model/traffic.js';
 import { explainedShare, loadCauses } from '../causes/explain.js';
-import type { Claim } from '../causes/rule.js';
+import { cpuDifference } from '../causes/node-differs.js';
+import type { Claim, LoadCase } from '../causes/rule.js';
 import { loadOfExtraSlots } from '../causes/uneven-slots.js';
-import { ENOUGH_NAMED, SHARE_BESIDE_SLOTS } from '../tuning.js';
+import { ENOUGH_NAMED, SHARE_BESIDE_SLOTS, SPREAD_ERROR } from '../tuning.js';
 import { LoadComparison, type PeerTraffic } from './comparison.js';
+import { Mix } from './mix.js';
 import type { LoadResource } from './model.js';
 import { standoutsWithin } from './remainder.js';
 
@@ -38,6 +40,40 @@ const isHalfKnown = ({ subject }: Cause): boolean =>
 
 const isKeylessCommand = ({ subject }: Cause): boolean => subject?.kind === 'command' && !takesKeys(subject.command);
 
+/** Every key had its chance to stand out. A ranking shows only a few, and would miss a tag or a group. */
+const isWhole = (traffic: Traffic): boolean =>
+  'busy' in traffic ? traffic.isWhole : 'sightings' in traffic && traffic.sightings.length > 0;
+
+/** The load that no key is behind, and that the node's counters show. */
+function besideKeys({ model, costOf }: LoadComparison): Pick<LoadCase, 'connecting' | 'redirected'> {
+  return {
+    connecting: {
+      amount: costOf(model.connecting),
+      usage: 'reconnects',
+      figure: { of: 'new_connections', count: model.own.connections },
+    },
+    redirected: { amount: costOf(model.redirecting), figure: { of: 'redirects', count: model.own.redirects } },
+  };
+}
+
+/** What can be said only once a search has found no key. `spreadToUnseen` weighs the load on many keys against the rest. */
+function withoutKey(evidence: Evidence, spreadToUnseen: number): Pick<LoadCase, 'repeated' | 'isReadAllOver'> {
+  const mix = new Mix(evidence);
+  const hasMoreReads = mix.isReading && mix.sure((name) => isRead(name) && mayReplyMuch(name)) > 0;
+  return {
+    repeated: (mix.isSpinning || mix.isCounting) && spreadToUnseen <= 1 ? mix.leadingCommand : undefined,
+    isReadAllOver: evidence.node.reading.isReplica && hasMoreReads && spreadToUnseen >= SPREAD_ERROR,
+  };
+}
+
+/** They get what is sure, and as much as is possible of the load that a whole search did not see on any key. */
+function claimOfMessages({ messages, costOf, excess }: LoadComparison, unseen: number): Claim | undefined {
+  if (!messages) return undefined;
+  const { sure, most, ...channel } = messages;
+  const more = unseen >= excess * (1 - ENOUGH_NAMED) ? unseen : 0;
+  return { ...channel, amount: Math.min(costOf(most), costOf(sure) + more) };
+}
+
 export function explainLoad(
   evidence: Evidence,
   resource: LoadResource,
@@ -46,25 +82,36 @@ export function explainLoad(
 ): LoadDiagnosis {
   const { value, excess } = evidence.skew;
   const comparison = new LoadComparison(evidence, resource, traffic, onPeer);
-  const { model, costOf, costlyCommands } = comparison;
+  const { model, costOf, costlyCommands, messages } = comparison;
   const figures = {
     usage: { own: value, peers: value - excess },
     commands: versus(evidence, ({ rates }) => rates.get('commands')),
     slots: versus(evidence, ({ slots }) => slots),
-    connecting: costOf(model.connecting),
+    ...besideKeys(comparison),
+    difference: resource === 'cpu' ? cpuDifference(evidence, model) : undefined,
   };
   const ofSlots = Math.max(0, loadOfExtraSlots(figures));
-  const ofKeys = excess - ofSlots - figures.connecting - sumOf(costlyCommands, 'amount');
-  const { loads, claims, hasTie, unseen } = standoutsWithin(ofKeys, comparison, traffic);
+  const ofOthers = sumOf([figures.connecting, figures.redirected, ...costlyCommands], 'amount');
+  const sureMessages = messages ? costOf(messages.sure) : 0;
+  const ofKeys = excess - ofSlots - ofOthers - sureMessages;
+  const { loads, claims, hasTie, unseen, spread } = standoutsWithin(ofKeys, comparison, traffic);
   const least = ofSlots >= excess * ENOUGH_NAMED ? excess * SHARE_BESIDE_SLOTS : 0;
   // Where most of the load was not seen, the busiest keys of a common family are only the head of ordinary traffic.
   const isHeadOfMore = (claim: Claim): boolean =>
     claim.subject?.kind === 'group' && claim.amount < unseen && comparison.isCommon(claim.subject.pattern);
   const standouts = claims.filter(
-    (claim) => claim.amount > Math.max(least, comparison.peerMayHide) && !isHeadOfMore(claim),
+    (claim) =>
+      claim.amount > Math.max(least, comparison.peerMayHide) &&
+      !isHeadOfMore(claim) &&
+      comparison.hasRoomFor(claim, loads),
   );
   const hugeValues = new Set(loads.flatMap(({ key, isHugeValue }) => (isHugeValue ? (key ?? []) : [])));
-  const causes = loadCauses({ ...figures, standouts, hugeValues, costlyCommands }, excess);
+  const ofMessages = claimOfMessages(comparison, isWhole(traffic) ? unseen : 0);
+  const isNoKeyToBlame = isWhole(traffic) && !hasTie && ofKeys - sumOf(claims, 'amount') >= excess * ENOUGH_NAMED;
+  const stillUnseen = Math.max(0, unseen + sureMessages - (ofMessages?.amount ?? 0));
+  const spreadToUnseen = 'busy' in traffic ? spread / stillUnseen : 1;
+  const rest = { messages: ofMessages, ...(isNoKeyToBlame && withoutKey(evidence, spreadToUnseen)) };
+  const causes = loadCauses({ ...figures, ...rest, standouts, hugeValues, costlyCommands }, excess);
   const keyed = [...loads, ...comparison.costlyLoads].flatMap(({ key, command, ...work }) =>
     key === undefined ? [] : [{ key, command, cpu: model.costOf(work, 'cpu'), bandwidth: work.bytes }],
   );

@@ -1,6 +1,7 @@
 import {
   hasCachedReply,
   isPlainStringCommand,
+  isScript,
   mayReplyMuch,
   readsWholeValue,
   slowsWithSize,
@@ -54,7 +55,7 @@ function scaleUp(sightings: Sighting[], commands: CommandRates): Entry[] {
 function mostReplied({ command, calls, seconds, valueBytes }: Entry): number {
   if (!mayReplyMuch(command)) return 0;
   if (hasCachedReply(command)) return Math.min(seconds * CACHED_BYTES_PER_SECOND, calls * LARGEST_CACHED_REPLY);
-  const speed = takesKeys(command) || command === 'publish' ? COPIED_BYTES_PER_SECOND : COMPOSED_BYTES_PER_SECOND;
+  const speed = takesKeys(command) ? COPIED_BYTES_PER_SECOND : COMPOSED_BYTES_PER_SECOND;
   return Math.min(valueBytes || Infinity, seconds * speed);
 }
 
@@ -109,7 +110,8 @@ export function fromSightings(sightings: Sighting[], { commands, bytesIn, bytesO
   const entries = replies.map(({ entry, sure, possible }) => {
     const { command, counted, key, calls, seconds, times } = entry;
     const bytes = entry.requestBytes * requestFit + sure * sureFit + possible * possibleFit;
-    const isSlow = !isPlainStringCommand(command) && seconds / calls >= EXPENSIVE_SECONDS;
+    const mayBeSlow = isScript(command) ? model.isExpensive(counted) : !isPlainStringCommand(command);
+    const isSlow = mayBeSlow && seconds / calls >= EXPENSIVE_SECONDS;
     const isExpensive = key === undefined ? model.isExpensive(counted) : isSlow;
     return {
       ...entry,

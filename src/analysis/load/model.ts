@@ -1,6 +1,6 @@
 // Apportions a node's CPU and bandwidth to commands and keys. Commandstats times only the command itself: for a cheap
 // one that is a few percent of its cost, and the rest follows the number of calls and bytes.
-import { isPlainStringCommand, takesKeys } from '../../model/commands.js';
+import { isPlainStringCommand, isScript, mayCarryValue, takesKeys } from '../../model/commands.js';
 import { sumOf } from '../../model/compare.js';
 import type { Key } from '../../model/keys/name.js';
 import type { CommandCounts, CommandRates } from '../../model/reading.js';
@@ -9,9 +9,15 @@ import {
   CALLS_PER_CONNECTION,
   EXPENSIVE_SECONDS,
   FEWEST_CONNECTIONS,
+  FEWEST_KINDS_IN_SCRIPT,
+  FEWEST_REDIRECTS,
+  MOST_CALLS_IN_SCRIPT,
   MOST_SECONDS_PER_CALL,
+  REDIRECT_BYTES,
+  SHORT_REQUEST_BYTES,
   SLOWER_HERE_SECONDS,
   SLOWER_HERE_TIMES,
+  SMALLEST_SHARE,
 } from '../tuning.js';
 
 export type LoadResource = 'cpu' | 'bandwidth';
@@ -23,6 +29,8 @@ export interface Totals {
   bytesOut: number;
   connections: number;
   misses: number;
+  redirects: number;
+  changes: number;
   commands: CommandRates;
 }
 
@@ -51,6 +59,8 @@ export interface Load extends Work {
 
 export const NONE: CommandCounts = { calls: 0, seconds: 0 };
 
+export const NO_WORK: Work = { ...NONE, bytes: 0 };
+
 export const totalOf = (all: CommandCounts[]): CommandCounts => ({
   calls: sumOf(all, 'calls'),
   seconds: sumOf(all, 'seconds'),
@@ -60,21 +70,37 @@ export class Model {
   /** Cores for each call beyond the peers', apart from the command's own time. */
   private readonly overhead: number;
 
-  /** `peers` are the medians of theirs. */
+  /** `peers` are the medians of theirs. `delivering` is for subscribers, and is in no command's figures. */
   constructor(
     readonly own: Totals,
     readonly peers: Totals,
+    delivering = NO_WORK,
   ) {
     const { calls, seconds } = totalOf([...own.commands.keys()].map((command) => this.extra(command)));
     const bytes = this.surplus('bytesIn') + this.surplus('bytesOut');
-    const units = calls + this.connecting.calls + bytes / BYTES_PER_CALL;
-    this.overhead = Math.min(MOST_SECONDS_PER_CALL, Math.max(0, this.surplus('cpu') - seconds) / (units || 1));
+    const otherCalls = this.connecting.calls + this.redirecting.calls + delivering.calls;
+    const units = calls + otherCalls + (bytes + delivering.bytes) / BYTES_PER_CALL;
+    const untimed = Math.max(0, this.surplus('cpu') - seconds - delivering.seconds);
+    this.overhead = Math.min(MOST_SECONDS_PER_CALL, untimed / (units || 1));
   }
 
   /** The work of accepting more connections than the peers. */
   get connecting(): Work {
     const extra = this.surplus('connections');
     return { calls: extra < FEWEST_CONNECTIONS ? 0 : extra * CALLS_PER_CONNECTION, seconds: 0, bytes: 0 };
+  }
+
+  /** The work of reading the requests that belong elsewhere, and of saying so. They count as no command. */
+  get redirecting(): Work {
+    const calls = this.surplus('redirects');
+    if (calls < FEWEST_REDIRECTS) return NO_WORK;
+    const served = (isWanted: (command: string) => boolean): number =>
+      sumOf([...this.own.commands.keys()].filter(isWanted), (command) => this.extra(command).calls);
+    const [bytesIn, all, writes] = [this.surplus('bytesIn'), served(() => true), served(mayCarryValue)];
+    // Only a redirected request or a write can be large.
+    const large = Math.max(0, bytesIn - (calls + all) * SHORT_REQUEST_BYTES);
+    const each = (bytesIn - large) / (calls + all) + large / (calls + writes);
+    return { calls, seconds: 0, bytes: calls * (REDIRECT_BYTES + each) };
   }
 
   surplus(figure: Exclude<keyof Totals, 'commands'>): number {
@@ -95,8 +121,21 @@ export class Model {
   isExpensive(command: string): boolean {
     const [own = NONE, peers = NONE] = [this.own.commands.get(command), this.peers.commands.get(command)];
     if (!takesKeys(command)) return true;
-    const perCall = own.seconds / own.calls;
+    // A script that runs many cheap commands, as a queue's does, is no more to blame than they are.
+    const perCall = own.seconds / (isScript(command) ? Math.max(own.calls, this.cheapExtraCalls()) : own.calls);
     const isSlowerHere = perCall >= SLOWER_HERE_SECONDS && perCall >= (SLOWER_HERE_TIMES * peers.seconds) / peers.calls;
     return !isPlainStringCommand(command) && (perCall >= EXPENSIVE_SECONDS || isSlowerHere);
+  }
+
+  /** As many as the node's extra scripts can have run. */
+  private cheapExtraCalls(): number {
+    const names = [...this.own.commands.keys()].filter(takesKeys);
+    const callsOf = (some: string[]): number => sumOf(some, (name) => this.extra(name).calls);
+    const [scripts, cheap] = [names.filter(isScript), names.filter((it) => !isScript(it) && !this.isExpensive(it))];
+    const inStep = cheap.filter((name) => {
+      const each = this.extra(name).calls / callsOf(scripts);
+      return each >= SMALLEST_SHARE && each <= MOST_CALLS_IN_SCRIPT;
+    });
+    return inStep.length >= FEWEST_KINDS_IN_SCRIPT ? callsOf(inStep) : 0;
   }
 }

@@ -4,14 +4,14 @@ import { largest, sumOf } from '../../model/compare.js';
 import type { Evidence } from '../../model/evidence.js';
 import type { NameLengths } from '../../model/traffic.js';
 import { LOOSEST_NAME_LENGTH, PEERS_DIFFER, RATES_DIFFER } from '../tuning.js';
-import { modelOf } from './totals.js';
+import { modelOf, wholeModelOf } from './totals.js';
 
 /** `*2`, and a line with its length and a line end for each of the two words. */
 const framingOf = (nameLength: number): number => 4 + 6 + 5 + `${Math.round(nameLength)}`.length;
 
 /** Only a guess: several keys give their mean, and a key may not exist. */
 export function likelyNameLengths(evidence: Evidence): NameLengths | undefined {
-  const model = modelOf(evidence);
+  const model = modelOf(wholeModelOf(evidence));
   const [command = '', ...others] = largest(model.own.commands.keys(), (name) => model.extra(name).calls);
   const { calls } = model.extra(command);
   if (!takesOnlyKey(command) || calls === 0) return undefined;

@@ -57,7 +57,7 @@ export function standoutsWithin(
   comparison: LoadComparison,
   traffic: Traffic,
 ): Standouts & { loads: Load[]; unseen: number } {
-  const { model, costOf, cheapLoads, unmeasured, excess } = comparison;
+  const { model, costOf, cheapLoads, unmeasured, excess, messages } = comparison;
   const among = (loads: Load[]): Standouts & { loads: Load[]; unseen: number } => {
     const standouts = comparison.standoutsAmong(loads);
     // The ordinary traffic of a peer that was not measured is part of the spread here.
@@ -66,7 +66,9 @@ export function standoutsWithin(
   };
   const measured = among(cheapLoads);
   const ofMisses = costOf({ calls: model.surplus('misses'), seconds: 0, bytes: 0 });
-  const left = measured.unseen - ofMisses;
+  // What may be messages to subscribers is no key's for being left over.
+  const ofMessages = messages ? costOf(messages.most) - costOf(messages.sure) : 0;
+  const left = measured.unseen - ofMisses - ofMessages;
   if (!('busy' in traffic) || left < Math.max(excess * SMALLEST_SHARE, (measured.spread + ofMisses) * SPREAD_ERROR))
     return measured;
   const remainder = { amount: left, compared: comparison.compared, isWhole: traffic.isWhole, costOf };

@@ -1,10 +1,10 @@
 // A node's totals beside its peers', without the commands whose cost is part of something else.
-import { isCompanion, isGreeting, isScript, takesKeys } from '../../model/commands.js';
+import { isCompanion, isGreeting, isPublish, isScript, takesKeys } from '../../model/commands.js';
 import { largest, median, sumOf } from '../../model/compare.js';
 import type { Evidence, NodeEvidence } from '../../model/evidence.js';
 import type { Counter } from '../../model/reading.js';
 import { CALLS_PER_CONNECTION, FEWEST_BYTES_PER_CALL, FLOOD_OF_COMPANIONS, MOST_CALLS_IN_SCRIPT } from '../tuning.js';
-import { Model, NONE, totalOf, type Totals } from './model.js';
+import { Model, NONE, totalOf, type Totals, type Work } from './model.js';
 
 /** Of several nodes, the median of each figure. */
 export function totalsOf(nodes: NodeEvidence[]): Totals {
@@ -14,14 +14,20 @@ export function totalsOf(nodes: NodeEvidence[]): Totals {
     const of = (field: 'calls' | 'seconds'): number => median(known.map((rates) => rates.get(command)?.[field] ?? 0));
     return [command, { calls: of('calls'), seconds: of('seconds') }] as const;
   });
-  const [bytesIn, bytesOut, connections, misses] = [
-    rate('bytesIn'),
-    rate('bytesOut'),
-    rate('connections'),
-    rate('misses'),
-  ];
-  return { cpu: rate('cpuSeconds'), bytesIn, bytesOut, connections, misses, commands: new Map(commands) };
+  return {
+    cpu: rate('cpuSeconds'),
+    bytesIn: rate('bytesIn'),
+    bytesOut: rate('bytesOut'),
+    connections: rate('connections'),
+    misses: rate('misses'),
+    redirects: rate('redirects'),
+    changes: rate('changes'),
+    commands: new Map(commands),
+  };
 }
+
+/** With every command as the server counts it. */
+export const wholeModelOf = ({ node, peers }: Evidence): Model => new Model(totalsOf([node]), totalsOf(peers));
 
 /** Sent along with other calls, or on each new connection. A flood of PINGs alone stays what it is. */
 function companionsOf(model: Model): string[] {
@@ -56,13 +62,14 @@ function commandsInScripts(model: Model): string[] {
 }
 
 /** The overhead of the commands that are left out falls on the calls that they come with. */
-export function modelOf({ node, peers }: Evidence): Model {
-  const whole = new Model(totalsOf([node]), totalsOf(peers));
-  const commands = new Map(whole.own.commands);
+export function modelOf(whole: Model, delivering?: Work): Model {
+  const commands = new Map([...whole.own.commands].filter(([name]) => !delivering || !isPublish(name)));
+  const bytesOut = Math.max(0, whole.own.bytesOut - (delivering?.bytes ?? 0));
   for (const name of commandsInScripts(whole)) commands.set(name, whole.peers.commands.get(name) ?? NONE);
   for (const name of companionsOf(whole)) commands.delete(name);
   return new Model(
-    { ...whole.own, commands: new Map([...commands].filter(([, { calls }]) => calls > 0)) },
+    { ...whole.own, bytesOut, commands: new Map([...commands].filter(([, { calls }]) => calls > 0)) },
     whole.peers,
+    delivering,
   );
 }

@@ -14,10 +14,10 @@ interface Bin {
   movable: SlotSize[];
 }
 
-function worstRatio(bins: Bin[], bySize: boolean): number {
+function worstRatio(bins: Bin[], bySize: boolean, memoryOf = (bin: Bin): number => bin.memory): number {
   const shards = bins.filter(({ isShard }) => isShard);
   const sizes = bySize ? shards.map(({ size }) => size) : undefined;
-  const memories = shards.map(({ memory }) => memory);
+  const memories = shards.map(memoryOf);
   const ratios = compareToPeers(memories, RESOURCES.memory.smallestDenominator, sizes).map(({ ratio }) => ratio);
   return ratios.length === 0 ? 1 : Math.max(...ratios);
 }
@@ -41,14 +41,21 @@ function greedy(shards: SizedShard[], mayMove: (slot: SlotSize) => boolean): Reb
   const sizes = memorySizes(shards);
   const bins = shards.map((shard, index) => ({
     shard,
-    memory: shard.memory,
+    memory: shard.memory - (shard.overhead ?? 0),
     size: sizes?.[index] ?? 1,
     isShard: shard.shard !== undefined,
     movable: shard.id === undefined ? [] : shard.slots.filter(mayMove).sort((a, b) => a.bytes - b.bytes),
   }));
   const level = sumOf(bins, 'memory') / sumOf(bins, 'size');
   const moves: Move[] = [];
-  const ratios = [worstRatio(bins, sizes !== undefined)];
+  const [ratios, measured]: [number[], number[]] = [[], []];
+  const hasOverhead = shards.some(({ overhead }) => overhead);
+  const note = (): void => {
+    ratios.push(worstRatio(bins, sizes !== undefined));
+    const whole = ({ memory, shard }: Bin): number => memory + (shard.overhead ?? 0);
+    measured.push(hasOverhead ? worstRatio(bins, sizes !== undefined, whole) : (ratios.at(-1) as number));
+  };
+  note();
   while ((ratios.at(-1) as number) > (moves.length === 0 ? GOAL : AIM)) {
     bins.sort((a, b) => a.memory / a.size - b.memory / b.size);
     const [to, from] = [bins[0] as Bin, bins.at(-1) as Bin];
@@ -58,11 +65,11 @@ function greedy(shards: SizedShard[], mayMove: (slot: SlotSize) => boolean): Reb
     to.memory += slot.bytes;
     to.isShard = true;
     moves.push({ ...slot, from: from.shard, to: to.shard });
-    ratios.push(worstRatio(bins, sizes !== undefined));
+    note();
   }
   const best = ratios.reduce((lowest, ratio) => Math.min(lowest, ratio));
   const count = ratios.findIndex((ratio) => ratio <= (best <= GOAL ? best : best + WORTHWHILE));
-  return { moves: moves.slice(0, count), ratioBefore: ratios[0] as number, ratioAfter: ratios[count] as number };
+  return { moves: moves.slice(0, count), ratioBefore: measured[0] as number, ratioAfter: measured[count] as number };
 }
 
 /** Few moves that bring the worst memory ratio to the goal, or as near as they can. */

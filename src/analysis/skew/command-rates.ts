@@ -11,7 +11,7 @@ import { Rates } from './rates.js';
 
 /** What exporters run that applications seldom do. Redis 6.2 counts subcommands under their command. */
 const PROBE_COMMAND =
-  /^(randomkey|memory( usage)?|object.*|cluster( (slot-stats|(count|get)keysinslot))?|slowlog.*|commandlog.*|hotkeys.*|monitor|wait|client setname|client no-touch|readonly)$/;
+  /^(randomkey|memory( usage)?|object.*|cluster( (slot-stats|(count|get)keysinslot))?|slowlog.*|commandlog.*|hotkeys.*|monitor|wait|client( (setname|no-touch|list|id))?|pubsub.*|xinfo.*|readonly)$/;
 
 /** Takes out as much of each command as exporters can account for, whichever exporter ran it. */
 function withoutProbes(rates: CommandRates): CommandRates {
@@ -50,6 +50,8 @@ const COMMANDS_SHOWN = 3;
 export class CommandHistory {
   /** Absent until two readings are in. */
   rates?: CommandRates;
+  /** All that clients have run since the first reading. */
+  readonly seen = new Set<string>();
   /** The few that take the most time. */
   costliest: { command: string; cores: number }[] = [];
   private readonly calls: Rates;
@@ -76,6 +78,7 @@ export class CommandHistory {
     const rates: CommandRates = new Map();
     for (const [name, calls] of this.calls.current()) rates.set(name, { calls, seconds: seconds.get(name) ?? 0 });
     this.rates = withoutProbes(rates);
+    for (const command of this.rates.keys()) this.seen.add(command);
     const costs = Array.from(this.rates, ([command, rate]) => ({ command, cores: rate.seconds }));
     this.costliest = largest(costs, 'cores', COMMANDS_SHOWN);
   }

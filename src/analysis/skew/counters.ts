@@ -1,19 +1,8 @@
 // From a node's successive readings to its running totals and rates.
-import type { Counter, Reading } from '../../model/reading.js';
+import { type Counter, COUNTERS, type Reading } from '../../model/reading.js';
 import { Rates } from './rates.js';
 
 export type Counts = Partial<Record<Counter, number>>;
-
-const COUNTERS = [
-  'cpuSeconds',
-  'bytesIn',
-  'bytesOut',
-  'commands',
-  'evictions',
-  'oomErrors',
-  'misses',
-  'connections',
-] as const;
 
 const isNetwork = (name: Counter): boolean => name === 'bytesIn' || name === 'bytesOut';
 
@@ -40,8 +29,11 @@ function growthBetween(before: Reading, after: Reading): [Counter, number][] | u
     const [was, is] = [before.counters[name], after.counters[name]];
     if (was === undefined || is === undefined) continue;
     // System and user time are rounded apart, so their sum can dip by a microsecond.
-    if (is < was - 1e-5) return undefined;
-    if (replication || !isNetwork(name)) growth.push([name, is - was - (replication?.[name] ?? 0)]);
+    const hasFallen = is < was - 1e-5;
+    // Each save takes off the changes that it has stored.
+    if (hasFallen && name !== 'changes') return undefined;
+    if (hasFallen) growth.push([name, is]);
+    else if (replication || !isNetwork(name)) growth.push([name, is - was - (replication?.[name] ?? 0)]);
   }
   return growth;
 }

@@ -1,10 +1,9 @@
 // The report page: one document with no script, which loads nothing.
 import type { KeyNameStyle } from '../../model/keys/name.js';
 import type { ClusterReport, Finding } from '../../model/report.js';
-import type { Cause } from '../../model/subject.js';
-import { ADVICE } from '../advice.js';
+import type { Advice } from '../advice/words.js';
 import { openSlotsSentence } from '../open-slots.js';
-import { describeCause, describeFinding, describeSearch, isAdvised } from '../sentences.js';
+import { describeCause, describeFinding, describeSearch, withAdvice } from '../sentences.js';
 import { describeFilling, fillingShards, RESHARDING, TONES, type Verdict, verdictOf } from '../verdict.js';
 import { renderBars } from './bars.js';
 import { type Content, type Markup, markup, withCode } from './markup.js';
@@ -23,17 +22,15 @@ function fold(items: Markup[], noun: string): Content {
   ];
 }
 
-function remedy({ cause }: Cause): Markup {
-  const { forNow, forGood } = ADVICE[cause];
+function remedy({ forNow, forGood }: Advice): Markup {
   return markup`<dl><dt>For now</dt><dd>${withCode(forNow)}</dd><dt>For good</dt><dd>${withCode(forGood)}</dd></dl>`;
 }
 
 function renderFinding(finding: Finding, style: KeyNameStyle): Markup {
-  const groups = [...new Set(finding.causes.map(({ cause }) => cause))].map((name) => {
-    const group = finding.causes.filter(({ cause }) => cause === name);
-    const claims = group.map((cause) => markup`<p>${withCode(describeCause(cause, style, finding.names))}</p>`);
-    return [claims, group.slice(0, 1).map((cause) => isAdvised(cause, finding) && remedy(cause))];
-  });
+  const groups = withAdvice(finding).map(({ cause, advice }) => [
+    markup`<p>${withCode(describeCause(cause, style, finding.names))}</p>`,
+    advice && remedy(advice),
+  ]);
   const status = describeSearch(finding);
   return markup`<article><h3>${describeFinding(finding)}</h3>${status && markup`<p class="warn">${withCode(status)}</p>`}${groups}</article>`;
 }

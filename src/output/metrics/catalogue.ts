@@ -83,7 +83,11 @@ export const CATALOGUE = {
   ),
   redis_skew_cause_info: gauge(
     [...SHARD, 'resource', 'cause', 'culprit', 'remedy', 'client', 'claim', 'advice', 'confirm'],
-    "Always 1. The cause's remedy, and the words that an alert prints about it.",
+    "Always 1. The cause's remedy, the client that is most behind it, and the words that an alert prints about it.",
+  ),
+  redis_skew_cause_figure: gauge(
+    [...SHARD, 'resource', 'cause', 'culprit', 'figure', 'words'],
+    'The number that matters for a cause, such as waiting_jobs, with the words that an alert prints after it.',
   ),
   redis_skew_search_progress_ratio: gauge(
     [...SHARD, 'resource', 'state'],

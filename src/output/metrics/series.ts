@@ -2,8 +2,10 @@
 import { type KeyNameStyle, showKey, showTag } from '../../model/keys/name.js';
 import type { ClusterReport, Finding, NodeReport, ShardReport } from '../../model/report.js';
 import { ALL_RESOURCES, RESOURCES } from '../../model/resources.js';
+import type { Figure } from '../../model/usage.js';
 import { alertWords } from '../alert-words.js';
 import { culpritOf } from '../culprit.js';
+import { COUNTED } from '../titles.js';
 import type { MetricName } from './catalogue.js';
 
 export type Labels = Record<string, string>;
@@ -77,17 +79,27 @@ function emitShard(emit: Emit, report: ShardReport, cluster: string): void {
 function emitFinding(emit: Emit, finding: Finding, cluster: string, style: KeyNameStyle): void {
   const { shard, node, resource, causes, search, names } = finding;
   const labels = { redis_cluster: cluster, shard, redis_node: node, resource };
-  const shares = new Map<string, { own: Labels; words: Labels; share: number }>();
+  const shares = new Map<string, { own: Labels; words: Labels; share: number; figure?: Figure }>();
   for (const cause of causes) {
     // Keys of one name in two databases are one culprit here, with the words of the heavier.
     const own = { cause: cause.cause, culprit: culpritOf(cause, style, names) };
     const id = `${own.cause} ${own.culprit}`;
-    const { words = alertWords(cause, own.culprit, finding), share = 0 } = shares.get(id) ?? {};
-    shares.set(id, { own, words, share: share + cause.share });
+    const known = shares.get(id) ?? {
+      words: alertWords(cause, own.culprit, finding, style),
+      figure: cause.figure,
+      share: 0,
+    };
+    shares.set(id, { ...known, own, share: known.share + cause.share });
   }
-  for (const { own, words, share } of shares.values()) {
+  for (const { own, words, share, figure } of shares.values()) {
     emit('redis_skew_cause_share', share, labels, own);
     emit('redis_skew_cause_info', 1, labels, { ...own, ...words });
+    if (figure)
+      emit('redis_skew_cause_figure', Math.round(figure.count), labels, {
+        ...own,
+        figure: figure.of,
+        words: COUNTED[figure.of],
+      });
   }
   emit('redis_skew_search_progress_ratio', search.progress, labels, { state: search.state });
   emit('redis_skew_search_age_seconds', search.ageSeconds, labels);

@@ -1,9 +1,10 @@
 import type { Limits } from '../../model/limits.js';
-import { RESOURCES, SKEW_RESOURCES, type SkewResource } from '../../model/resources.js';
-import { isCrowded, timesPeers } from '../sentences.js';
+import { RESOURCES, SKEW_RESOURCES } from '../../model/resources.js';
+import { isCrowded } from '../sentences.js';
 import { crowded, full, saturated, skewed } from './conditions.js';
 import { BLIND, blindExpression, COVERAGE_RECORDS } from './coverage.js';
-import { againstPeers, BLIND_DESCRIPTION, describeShard, LAST_PERCENT, LAST_RATIO } from './description.js';
+import { BLIND_DESCRIPTION, type Described, describeShard, LAST_PERCENT, LAST_RATIO } from './description.js';
+import { filling, growthRecords } from './growth.js';
 import { type LinkBases, links } from './links.js';
 import { duration, RECORDED, type RecordingRule } from './promql.js';
 import { SENTENCE_RECORDS } from './sentence-records.js';
@@ -19,7 +20,7 @@ export interface AlertingRule {
   alert: string;
   expr: string;
   for?: string;
-  labels: { severity: Severity };
+  labels: { severity: Severity; alert?: '' };
   annotations: Record<string, string>;
 }
 
@@ -29,11 +30,8 @@ export interface RuleGroup {
   rules: (RecordingRule | AlertingRule)[];
 }
 
-interface ShardAlert extends Sustained {
-  /** Picks the causes and the dashboard. */
-  resource: SkewResource;
+interface ShardAlert extends Sustained, Described {
   summary: string;
-  finding: string;
 }
 
 function shardAlerts({ limits, sustainMs }: RuleOptions): ShardAlert[] {
@@ -48,7 +46,6 @@ function shardAlerts({ limits, sustainMs }: RuleOptions): ShardAlert[] {
         resource,
         summary: `A Redis shard keeps using more ${noun} than its peers.`,
         condition: skewed(resource, limits),
-        finding: againstPeers(resource, '', `was last seen at ${timesPeers(resource, LAST_RATIO)}.`),
       };
     }),
     {
@@ -57,7 +54,8 @@ function shardAlerts({ limits, sustainMs }: RuleOptions): ShardAlert[] {
       resource: 'memory',
       summary: 'In a full Redis cache, one shard keeps fewer keys or evicts more than its peers.',
       condition: crowded(limits),
-      finding: ` ${isCrowded(LAST_RATIO)}`,
+      finding: isCrowded(LAST_RATIO),
+      hasNoRatio: true,
     },
     {
       alert: 'RedisSkewShardFull',
@@ -65,7 +63,15 @@ function shardAlerts({ limits, sustainMs }: RuleOptions): ShardAlert[] {
       resource: 'memory',
       summary: 'A Redis shard is out of memory while its peers have room.',
       condition: full(rateWindowMs),
-      finding: ` reached ${LAST_PERCENT} of its maxmemory while its peers have room.${againstPeers('memory', ' It')}`,
+      finding: `reached ${LAST_PERCENT} of its maxmemory while its peers have room.`,
+    },
+    {
+      alert: 'RedisSkewShardFilling',
+      severity: 'warning',
+      resource: 'memory',
+      summary: 'A Redis shard will be out of memory within four hours, and at least half of its peers will not.',
+      condition: filling(sustainMs),
+      finding: 'is running out of memory before its peers.',
     },
     {
       alert: 'RedisSkewShardSaturated',
@@ -73,7 +79,7 @@ function shardAlerts({ limits, sustainMs }: RuleOptions): ShardAlert[] {
       resource: 'cpu',
       summary: 'The main thread of a skewed Redis shard is near a full core.',
       condition: saturated(limits),
-      finding: ` reached ${LAST_PERCENT} of a core on its main thread.${againstPeers('cpu', ' It')}`,
+      finding: `reached ${LAST_PERCENT} of a core on its main thread.`,
     },
   ];
 }
@@ -85,16 +91,19 @@ export function buildRuleGroup(options: RuleOptions): RuleGroup {
   const alerts = shardAlerts(options);
   const records = [
     ...COVERAGE_RECORDS,
+    ...growthRecords(sustainMs),
     ...alerts.flatMap(overRecords),
     ...SLOT_MOVE_RECORDS,
     ...firingRecords(alerts, sustainMs),
     ...SENTENCE_RECORDS,
   ];
-  const shardRules = alerts.map(({ alert, severity, resource, summary, finding }) => ({
+  const description = describeShard(alerts, sustainMs);
+  const shardRules = alerts.map(({ alert, severity, resource, summary }): AlertingRule => ({
     alert,
-    expr: `max without (alert) (${RECORDED[severity]}{alert="${alert}"})`,
-    labels: { severity },
-    annotations: { summary, description: describeShard(alert, resource, finding), ...links(alert, resource, options) },
+    expr: `${RECORDED[severity]}{alert="${alert}"}`,
+    // The template sees this label, and an empty value keeps it off the alert.
+    labels: { severity, alert: '' },
+    annotations: { summary, description, ...links(alert, resource, options) },
   }));
   const blind: AlertingRule = {
     alert: BLIND,

@@ -11,6 +11,12 @@ const SATURATED = { over: 0.9, calm: 0.8 };
 const measuredIn = (resource: SkewResource): string =>
   resource === 'memory' ? `${ratioOf(resource)} or redis_skew_shard_refilling` : ratioOf(resource);
 
+const SHARDS = `count without (shard) (group by (${SHARD}) (${ratioOf('memory')}))`;
+
+/** Keeps the shards of clusters where, seen from one of `troubled`, at least half of its peers are not. */
+export const unlikeHalfItsPeers = (troubled: string): string =>
+  `and ignoring (shard) 2 * count without (shard) (${troubled}) - 1 <= ${SHARDS}`;
+
 function beyond(resource: SkewResource, { threshold, floors }: Limits): string {
   return lines(
     `${ratioOf(resource)} > ${number(threshold)}`,
@@ -34,13 +40,12 @@ export function full(rateWindowMs: number): Condition {
   const sheds = `${ratioOf('evictions')} > 0 or rate(redis_skew_node_oom_errors_total[${duration(rateWindowMs)}]) > 0`;
   const pressedFrom = (share: number): string =>
     `(${fullness} >= ${share} or ${fullness} and ignoring (shard, resource) (${sheds}))`;
-  const shards = `count without (shard) (group by (${SHARD}) (${ratioOf('memory')}))`;
   const { tight, cornered } = RECORDED;
   return {
     inputs: [
       { record: tight, expr: `group by (${SHARD}) ${pressedFrom(ROOM)}` },
-      // The tight shards of clusters where at least half of their peers are not. A shard without `maxmemory` never is.
-      { record: cornered, expr: `${tight} and ignoring (shard) 2 * count without (shard) (${tight}) - 1 <= ${shards}` },
+      // A shard without `maxmemory` is never tight.
+      { record: cornered, expr: `${tight} ${unlikeHalfItsPeers(tight)}` },
     ],
     over: lines(pressedFrom(FULL), `and on (${SHARD}) ${cornered}`),
     tense: cornered,

@@ -1,4 +1,4 @@
-// Records what follows the finding in a description, a series a sentence, so that six templates need not repeat it.
+// Records what follows the finding in a description, a series a sentence, which the template puts in order.
 import { MOST_CULPRITS } from '../../model/limits.js';
 import { SKEW_RESOURCES } from '../../model/resources.js';
 import { ADDRESS, confirmWith } from '../alert-words.js';
@@ -7,6 +7,8 @@ import { lines, RECORDED, type RecordingRule, SHARD } from './promql.js';
 
 /** Stands for the series' value in its text. No name can pose as it, since `<` is escaped there. */
 export const PERCENT = '<%>';
+/** Stands for the cause's figure, if it has one. */
+export const FIGURE = '<#>';
 export const CONFIRM_ANYWHERE = 'Confirm with `redis-skew-exporter diagnose` and the address of the cluster.';
 /** The order in the description. Within one place, the highest value comes first. */
 const PLACES = { eased: 1, culprits: 2, unexplained: 3, search: 4, confirm: 5 };
@@ -57,7 +59,7 @@ const CONFIRMATION = lines(
 
 export const SENTENCE_RECORDS: RecordingRule[] = [
   { record: search, expr: BEST_SEARCH },
-  { record: cause, expr: worded(SHARES, 'claim', `$1 ${ofExcess(PERCENT)}`) },
+  { record: cause, expr: worded(SHARES, 'claim', `$1 ${ofExcess(PERCENT, FIGURE)}`) },
   sentence('eased', `${easing} == 1`, 'It has eased, and the alert resolves if that lasts.'),
   sentence('culprits', lines(`topk by (${FINDING}) (${MOST_CULPRITS},`, `${ADVISED} or ignoring (text) ${NAMED})`)),
   sentence('unexplained', worded(REST, 'advice', `${unexplained(PERCENT)} $1`)),
