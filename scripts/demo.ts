@@ -1,6 +1,8 @@
 // Starts a real skewed cluster, the exporter, Prometheus and Alertmanager, and shows the alert when it arrives.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Argument, program } from 'commander';
 import { messageOf } from '../src/model/errors.js';
+import { repeat } from './lab/apps/app.js';
 import { Exporter, runCli } from './lab/exporter.js';
 import { startAlertmanager, startPrometheus } from './lab/monitoring.js';
 import { stopAll, until } from './lab/process.js';
@@ -9,6 +11,7 @@ import { Cluster } from './lab/redis.js';
 import { type Scenario, SCENARIO_FLAGS, SCENARIO_FLOORS, type ScenarioName, SCENARIOS } from './lab/scenarios.js';
 
 const ALERT_WAIT_MS = 90_000;
+const GROWING_MAXMEMORY = '1gb';
 const skewed = Object.keys(SCENARIOS).filter((name) => !name.startsWith('balanced'));
 
 async function demo(name: ScenarioName, { exit }: { exit?: boolean }): Promise<void> {
@@ -16,7 +19,11 @@ async function demo(name: ScenarioName, { exit }: { exit?: boolean }): Promise<v
   const scenario: Scenario = SCENARIOS[name];
   console.log(`Starting three shards, and planting: ${name}`);
   const cluster = await Cluster.start(scenario.cluster);
-  await scenario.plant(cluster);
+  const { grow } = await scenario.plant(cluster);
+  if (grow) {
+    for (const server of cluster.servers) await server.call('CONFIG', 'SET', 'maxmemory', GROWING_MAXMEMORY);
+    repeat(1, () => Promise.all([grow(), sleep(100)]));
+  }
   const exporter = await Exporter.start(['--redis.addr', cluster.url, '--cluster.name', 'demo', ...SCENARIO_FLAGS]);
   const alertmanager = await startAlertmanager();
   const { stdout: rules } = await runCli(['rules', '--sustain', '10s', ...SCENARIO_FLOORS]);

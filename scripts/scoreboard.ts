@@ -2,7 +2,7 @@
 // Arguments narrow it down: `npm run scoreboard -- hot-key redis-7.0`.
 import { stopAll } from './lab/process.js';
 import { mainServers } from './lab/programs.js';
-import { type ScenarioName, SCENARIOS } from './lab/scenarios.js';
+import { type Scenario, type ScenarioName, SCENARIOS } from './lab/scenarios.js';
 import { Scorer } from './lab/score.js';
 
 const words = process.argv.slice(2);
@@ -16,7 +16,11 @@ const scorers = builds.map((build) => new Scorer(build));
 console.log(`| Scenario | ${builds.map(({ name }) => name).join(' | ')} |\n|---|${'---|'.repeat(builds.length)}`);
 for (const name of chosen(Object.keys(SCENARIOS) as ScenarioName[], String)) {
   const cells: string[] = [];
-  for (const scorer of scorers) {
+  for (const [index, scorer] of scorers.entries()) {
+    if ((SCENARIOS[name] as Scenario).notOn === builds[index]?.name) {
+      cells.push('');
+      continue;
+    }
     const { mistake, seconds, share } = await scorer.score(name);
     if (mistake) process.exitCode = 1;
     cells.push(

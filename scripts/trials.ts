@@ -5,7 +5,7 @@ import { Child, stopAll } from './lab/process.js';
 import { runTrial, type Trial } from './lab/trials/trial.js';
 
 const [first = 1000, count = 200, atOnce = 4] = process.argv.slice(2).map(Number);
-const MOST_POINTS = { memory: 10, cpu: 20, bandwidth: 20 };
+const MOST_POINTS = { memory: 10, cpu: 20, bandwidth: 20, connections: 10 };
 
 const isClose = ({ errors }: Trial): boolean => errors.every(({ resource, points }) => points <= MOST_POINTS[resource]);
 
@@ -14,7 +14,9 @@ async function runApart(seed: number): Promise<Trial> {
   const child = new Child(process.execPath, ['--import', 'tsx', fileURLToPath(import.meta.url), `${seed}`, '1']);
   if ((await child.exited) !== 0) throw new Error(`Seed ${seed} failed: ${child.stderr}`);
   const trial = JSON.parse(child.stdout) as Trial;
-  if (trial.innocents.length > 0 || !trial.isTopRight || !isClose(trial)) console.error(JSON.stringify(trial));
+  const lacksClient = trial.countsClients && trial.isClientRight === false;
+  if ([...trial.innocents, ...trial.bystanders].length > 0 || !trial.isTopRight || !isClose(trial) || lacksClient)
+    console.error(JSON.stringify(trial));
   return trial;
 }
 
@@ -45,5 +47,8 @@ else {
       ),
     );
   console.log(row('**All**', trials));
+  const loads = trials.filter(({ countsClients, isClientRight }) => countsClients && isClientRight !== undefined);
+  const [right, wrong] = [loads.filter((it) => it.isClientRight), trials.filter((it) => it.bystanders.length > 0)];
+  console.log(`\nClient named first: ${right.length} of ${loads.length}. Trials with a bystander: ${wrong.length}.`);
 }
 await stopAll();

@@ -1,5 +1,6 @@
 // Compares what an exporter says with what was planted.
 import type { Scrape } from './exporter.js';
+import { BYSTANDER } from './plant.js';
 import type { Expected, Planted } from './scenarios.js';
 
 /** A right answer must stand for a whole rate window, and no answer for two. */
@@ -8,7 +9,7 @@ const [STANDS_SECONDS, BALANCED_SECONDS] = [2, 4];
 const FEWEST_SCRAPES = 5;
 const PATIENCE_SECONDS = 90;
 
-export interface Truth extends Pick<Planted, 'expected' | 'alsoTrue'> {
+export interface Truth extends Pick<Planted, 'expected' | 'alsoTrue' | 'client' | 'figure'> {
   /** The label of the shard on which all was planted. */
   shard: string;
 }
@@ -19,6 +20,9 @@ export interface Named {
   cause: string;
   culprit: string;
   share: number;
+  remedy?: string;
+  client?: string;
+  figure?: number;
 }
 
 /** What one scrape says. */
@@ -42,17 +46,27 @@ export interface Score {
 export function answerIn(scrape: Scrape, seconds: number): Answer {
   const named = scrape.all('cause_share').map(({ labels, value }) => {
     const { shard = '', resource = '', cause = '', culprit = '' } = labels;
-    return { shard, resource, cause, culprit, share: value };
+    const { remedy, client } = scrape.all('cause_info', labels)[0]?.labels ?? {};
+    return {
+      shard,
+      resource,
+      cause,
+      culprit,
+      share: value,
+      remedy,
+      client,
+      figure: scrape.value('cause_figure', labels),
+    };
   });
   const hasRates = scrape.all('ratio', { resource: 'cpu' }).length > 0;
   const isSearching = scrape.all('search_progress_ratio', { state: 'searching' }).length > 0;
   return { seconds, named, isSettled: hasRates && !isSearching };
 }
 
-const isExactly = (named: Named, { resource, cause, culprit, mayLackKey }: Expected): boolean =>
+const isExactly = (named: Named, { resource, cause, culprit, mayLackKey, otherwise }: Expected): boolean =>
   named.resource === resource &&
-  named.cause === cause &&
-  [culprit, mayLackKey && withoutKey(culprit)].includes(named.culprit);
+  ((named.cause === cause && [culprit, mayLackKey && withoutKey(culprit)].includes(named.culprit)) ||
+    (named.cause === otherwise?.cause && named.culprit === otherwise.culprit));
 
 /** A command may be named before its key is known, and a part of a true excess may stay unexplained. */
 function isTrue(named: Named, { shard, expected, alsoTrue = [] }: Truth): boolean {
@@ -60,23 +74,31 @@ function isTrue(named: Named, { shard, expected, alsoTrue = [] }: Truth): boolea
     isExactly(named, right) ||
     (named.resource === right.resource && named.cause === 'unexplained') ||
     (right.cause === 'expensive_command' && isExactly(named, { ...right, culprit: withoutKey(right.culprit) }));
-  return named.shard === shard && [...expected, ...alsoTrue].some(agrees);
+  return named.shard === shard && named.client !== BYSTANDER && [...expected, ...alsoTrue].some(agrees);
 }
 
 /** Every planted key has a colon, and no command does. */
 const withoutKey = (culprit: string): string => culprit.replace(/ \S*:\S*$/, '');
 
 /** In each resource, the expected causes have the largest shares, in their order. */
-function isComplete({ named }: Answer, { expected }: Truth): boolean {
-  return expected.every((right) => {
+function isComplete({ named }: Answer, { expected, client, figure }: Truth): boolean {
+  return expected.every((right, index) => {
     const rank = expected.filter(({ resource }) => resource === right.resource).indexOf(right);
     const found = named.filter(({ resource }) => resource === right.resource).sort((a, b) => b.share - a.share)[rank];
-    return found !== undefined && isExactly(found, right);
+    if (!found || !isExactly(found, right)) return false;
+    const details = [
+      [right.remedy, found.remedy],
+      [client, found.client],
+      [index === 0 ? figure : undefined, found.figure],
+    ];
+    return details.every(([wanted, given]) => wanted === undefined || wanted === given);
   });
 }
 
-const describe = ({ resource, cause, culprit, share }: Named): string =>
-  `${`${cause} ${culprit}`.trim()} for ${Math.round(share * 100)}% of ${resource}`;
+const describe = ({ resource, cause, culprit, share, remedy, client, figure }: Named): string => {
+  const details = [remedy, client, figure].filter(Boolean).join(', ');
+  return `${`${cause} ${culprit}`.trim()} for ${Math.round(share * 100)}% of ${resource}${details && ` (${details})`}`;
+};
 const describeAll = ({ named }: Answer): string => named.map(describe).join(', ') || 'no cause';
 
 /** Judges all answers so far, oldest first. Gives nothing while it is too early to say. */

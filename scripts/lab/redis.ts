@@ -1,7 +1,7 @@
 import { Redis, type RedisOptions } from 'ioredis';
 import { SLOT_COUNT, slotOf } from '../../src/model/keys/slot.js';
 import { Child, freePort, scratchFolder, until } from './process.js';
-import { defaultServer, type ServerBuild } from './programs.js';
+import { defaultServer, mainServers, type ServerBuild } from './programs.js';
 
 export interface ServerOptions {
   build?: ServerBuild;
@@ -76,6 +76,8 @@ export interface ClusterOptions extends ServerOptions {
   shards?: number;
   /** How many slots each shard owns, in place of `shards` even ones. */
   slots?: number[];
+  /** The server of each shard by its name, in place of one `build` for all. */
+  builds?: string[];
   /** For each replica, the index of its primary. */
   replicasOf?: number[];
   /** Once the cluster has formed, go back to the default node timeout, and so to as little gossip as in production. */
@@ -96,7 +98,9 @@ export class Cluster {
     const edge = (index: number): number => Math.round((index * SLOT_COUNT) / shards);
     const slots = options.slots ?? Array.from({ length: shards }, (_, index) => edge(index + 1) - edge(index));
     const cluster = new Cluster(options);
-    const servers = await Promise.all([...slots, ...replicasOf].map(() => cluster.startNode()));
+    const servers = await Promise.all(
+      [...slots, ...replicasOf].map((_, index) => cluster.startNode(options.builds?.[index])),
+    );
     cluster.primaries.push(...servers.slice(0, slots.length));
     cluster.replicas.push(...servers.slice(slots.length));
     for (const [index, count] of slots.entries()) {
@@ -181,10 +185,11 @@ export class Cluster {
     await Promise.all(this.servers.map((server) => server.kill()));
   }
 
-  private startNode(): Promise<Server> {
+  private startNode(buildName?: string): Promise<Server> {
     const { config } = this.options;
     return Server.start({
       ...this.options,
+      build: mainServers().find(({ name }) => name === buildName) ?? this.options.build,
       config: (port) => ({
         'cluster-enabled': 'yes',
         'cluster-node-timeout': '5000',

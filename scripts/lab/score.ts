@@ -1,7 +1,9 @@
 // Runs the exporter on a scenario, until what it exports can be judged.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../src/model/errors.js';
+import { DEFAULT_LIMITS } from '../../src/model/limits.js';
 import { aclBlock, aclOfVersion, grant, optionalGrant, urlAsSkew } from './acl.js';
-import { Exporter, PATIENT } from './exporter.js';
+import { Exporter, PATIENT, type Scrape } from './exporter.js';
 import { type Answer, answerIn, judge, type Score, type Truth } from './judge.js';
 import type { ServerBuild } from './programs.js';
 import { Cluster } from './redis.js';
@@ -27,6 +29,19 @@ async function watch(exporter: Exporter, truth: Truth, startedAt: number): Promi
     if (score) return score;
     await sleep(SCRAPE_EVERY_MS);
   }
+}
+
+/** Gives what went wrong. CPU depends on the machine, so the calls stand for it. */
+async function tryAdvice(exporter: Exporter, { followAdvice, expected: [first] }: Planted): Promise<string> {
+  if (!followAdvice || !first) return '';
+  const labels = { resource: first.resource === 'cpu' ? 'commands' : first.resource, shard: '5460' };
+  const isEven = (scrape: Scrape): boolean => (scrape.value('ratio', labels) ?? Infinity) < DEFAULT_LIMITS.threshold;
+  return followAdvice()
+    .then(() => exporter.scrapeUntil('the skew to end', isEven, 60_000))
+    .then(
+      () => '',
+      (error: unknown) => `after its advice: ${messageOf(error)}`,
+    );
 }
 
 /** A shared machine may give a planted load too little of a core to reach the default floor. */
@@ -66,7 +81,8 @@ export class Scorer {
       ...floors,
     ]);
     try {
-      return await watch(exporter, { ...planted, shard }, startedAt);
+      const score = await watch(exporter, { ...planted, shard }, startedAt);
+      return score.mistake ? score : { ...score, mistake: await tryAdvice(exporter, planted) };
     } finally {
       await Promise.all([exporter.stop(), planted.traffic?.stop()]);
       if (scenario.cluster) await cluster.stop();
@@ -74,8 +90,9 @@ export class Scorer {
   }
 
   /** The documented one, which can neither read a value nor run MONITOR. */
-  private createAccount(cluster: Cluster, { needsSlowLog }: Scenario): Promise<void> {
-    const { name } = this.build;
+  private createAccount(cluster: Cluster, { needsSlowLog, cluster: options }: Scenario): Promise<void> {
+    // The line of the oldest server works on all.
+    const name = options?.builds ? 'redis-6.2' : this.build.name;
     const optional = [...(name === 'redis-8.8' ? ['hotkeys'] : []), ...(needsSlowLog ? ['slowlog'] : [])];
     return grant(cluster, aclBlock('ratios'), aclBlock('common'), aclOfVersion(name), ...optional.map(optionalGrant));
   }

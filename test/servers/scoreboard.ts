@@ -8,14 +8,18 @@ const EVERYWHERE = ['big-key', 'hash-tag', 'hot-large-value', 'expensive-command
 const builds = mainServers();
 
 export function testScenarios(scenarios: Partial<typeof SCENARIOS>) {
-  describe.for(builds)('$name', (build) => {
-    const scorer = new Scorer(build, { isMachineShared: true });
-    afterAll(() => scorer.stop());
-    const names = Object.keys(SCENARIOS).filter(
-      (name, index) => name in scenarios && (EVERYWHERE.includes(name) || builds[index % builds.length] === build),
-    );
-    test.for(names)('%s', async (name) => {
-      expect((await scorer.score(name as ScenarioName)).mistake).toBe('');
+  for (const build of builds) {
+    const names = Object.entries(SCENARIOS).flatMap(([name, { notOn }], index) => {
+      const able = builds.filter((one) => one.name !== notOn);
+      return name in scenarios && (EVERYWHERE.includes(name) || able[index % able.length] === build) ? [name] : [];
     });
-  });
+    if (names.length === 0) continue;
+    describe(`on ${build.name}`, () => {
+      const scorer = new Scorer(build, { isMachineShared: true });
+      afterAll(() => scorer.stop());
+      test.for(names)('%s', async (name) => {
+        expect((await scorer.score(name as ScenarioName)).mistake).toBe('');
+      });
+    });
+  }
 }

@@ -2,8 +2,8 @@
 import { expect, test } from 'vitest';
 import { runTrial } from '../../scripts/lab/trials/trial.js';
 
-test.for([2, 3, 5])('seed %i gets the right culprit, and no innocent one', async (seed) => {
+test.for([3, 7, 8])('seed %i gets the right culprit, and no innocent one', async (seed) => {
   // On a shared machine, a server's CPU says more about its neighbours than about itself.
   const trial = await runTrial(seed, ['--floor.cpu', '1']);
-  expect(trial, JSON.stringify(trial)).toMatchObject({ innocents: [], isTopRight: true });
+  expect(trial, JSON.stringify(trial)).toMatchObject({ innocents: [], bystanders: [], isTopRight: true });
 });

@@ -1,5 +1,5 @@
 // Load that looks like something else, or that has no single key.
-import { connect } from 'node:net';
+import { reconnecting } from '../connections.js';
 import {
   drive,
   driveAtRandom,
@@ -9,7 +9,6 @@ import {
   namesOnFirstShard,
   plantKey,
   together,
-  type Traffic,
 } from '../plant.js';
 import type { Server } from '../redis.js';
 import {
@@ -25,18 +24,6 @@ import {
 } from './parts.js';
 
 export const RATE_LIMITER = `redis.call('TIME') local n = redis.call('INCR', KEYS[1]) redis.call('PEXPIRE', KEYS[1], 600000) return n`;
-
-/** Clients that each connect, send PING and leave, a bounded number of times. */
-function reconnecting({ port }: Server): Traffic {
-  let left = 500_000;
-  const again = (): void => {
-    const socket = connect(port, '127.0.0.1').on('error', () => {});
-    socket.on('data', () => socket.resetAndDestroy()).on('close', () => left-- > 0 && again());
-    socket.write('PING\r\n');
-  };
-  again();
-  return { stop: async () => void (left = 0) };
-}
 
 export const FIELD_SCENARIOS = {
   'hot-key-as-busy-as-two-twins': withKeys(async (cluster) => {
@@ -103,13 +90,13 @@ export const FIELD_SCENARIOS = {
   'rate-limiter-script': withKeys(async (cluster) => {
     const key = cluster.keyOn(0, 'limit:');
     return {
-      expected: [cpu('hot_key', key)],
+      expected: [cpu('hot_key', key, 'spread_writes')],
       alsoTrue: [bandwidth('hot_key', key)],
       traffic: together([background(cluster), hammer(cluster.primary(0), ['EVAL', RATE_LIMITER, '1', key])]),
     };
   }),
   reconnects: withKeys(async (cluster) => ({
-    expected: [cpu('connections')],
+    expected: [cpu('connections', '', 'fix_client')],
     traffic: together([background(cluster), reconnecting(cluster.primary(0))]),
   })),
   'command-requests': withKeys(async (cluster) => ({

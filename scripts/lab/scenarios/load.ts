@@ -1,10 +1,12 @@
 import { drive, driveEvenly, driveInStep, fill, type Flow, hammer, MiB, plantKey, together, value } from '../plant.js';
+import { startReader } from '../apps/reader.js';
 import type { Cluster } from '../redis.js';
 import {
   background,
   bandwidth,
   binaryKey,
   cpu,
+  ifCounted,
   KEYS,
   memory,
   plantTag,
@@ -42,18 +44,20 @@ export const LOAD_SCENARIOS = {
   'hot-counter': withKeys(async (cluster) => {
     const key = cluster.keyOn(0, 'views:');
     return {
-      expected: [cpu('hot_key', key)],
+      expected: [cpu('hot_key', key, 'spread_writes')],
       alsoTrue: [bandwidth('hot_key', key)],
       traffic: hammer(cluster.primary(0), ['INCR', key]),
     };
   }),
   'hot-large-value': withKeys(async (cluster) => {
     const key = await plantValue(cluster, 0, 'catalogue:', 100_000);
-    const reads = drive(cluster.primary(0), 100, () => ['GET', key]);
+    const reader = startReader(cluster, key, 100);
     return {
-      expected: [bandwidth('hot_key', key)],
+      expected: [bandwidth('hot_key', key, 'cache_reads')],
       alsoTrue: [cpu('hot_key', key), WAITING_REPLIES],
-      traffic: together([background(cluster), reads]),
+      client: await ifCounted(cluster, 'checkout'),
+      traffic: together([background(cluster), reader]),
+      followAdvice: reader.cacheForASecond,
     };
   }),
   'hot-writes-binary-name': withKeys(async (cluster) => {
@@ -144,7 +148,7 @@ export const LOAD_SCENARIOS = {
     const showsSubcommands = (await cluster.primary(0).client.info('commandstats')).includes('cluster|');
     const command = showsSubcommands ? 'cluster slots' : 'cluster';
     return {
-      expected: [cpu('expensive_command', command)],
+      expected: [cpu('expensive_command', command, 'fix_client')],
       alsoTrue: [bandwidth('expensive_command', command)],
       traffic: together([background(cluster), hammer(cluster.primary(0), ['CLUSTER', 'SLOTS'])]),
     };

@@ -72,7 +72,7 @@ export const MEMORY_SCENARIOS = {
     },
   },
   'hash-tag': withKeys(async (cluster) => ({
-    expected: [memory('hash_tag', await plantTag(cluster, 0, 40_000, 150))],
+    expected: [memory('hash_tag', await plantTag(cluster, 0, 40_000, 150), 'vary_tag')],
   })),
   'hash-tag-few-large-keys': withKeys(async (cluster) => ({
     expected: [memory('hash_tag', await plantTag(cluster, 0, 8, MiB))],

@@ -1,8 +1,9 @@
 // What scenarios are made of.
 import { Relatives } from '../../../src/model/keys/masking/relatives.js';
 import { keyFromBytes, showKey } from '../../../src/model/keys/name.js';
-import type { SkewResource } from '../../../src/model/resources.js';
+import { byResource, type SkewResource } from '../../../src/model/resources.js';
 import type { CauseName } from '../../../src/model/subject.js';
+import type { Remedy } from '../../../src/output/advice/words.js';
 import { driveEvenly, fill, fillEvenly, type Flow, plantKey, type Traffic, value } from '../plant.js';
 import { until } from '../process.js';
 import type { Cluster, ClusterOptions } from '../redis.js';
@@ -13,6 +14,9 @@ export interface Expected {
   culprit: string;
   /** The evidence may fit another key as well, so the command alone is a whole answer too. */
   mayLackKey?: boolean;
+  remedy?: Remedy;
+  /** Right too, where the server cannot show the culprit. */
+  otherwise?: Pick<Expected, 'cause' | 'culprit'>;
 }
 
 export interface Planted {
@@ -20,7 +24,15 @@ export interface Planted {
   expected: Expected[];
   /** What the planted load does to other resources. These may be named, and need not be. */
   alsoTrue?: Expected[];
+  /** It must be named for each expected cause. */
+  client?: string;
+  /** The number that the first cause must give. */
+  figure?: number;
   traffic?: Traffic;
+  /** Does what the remedy says, and throws if the application no longer works. The skew must then end. */
+  followAdvice?: () => Promise<void>;
+  /** Adds a little to the culprit. The demo calls it ten times a second, on nodes with a `maxmemory`. */
+  grow?: () => Promise<void>;
 }
 
 export interface Scenario {
@@ -28,15 +40,22 @@ export interface Scenario {
   cluster?: ClusterOptions;
   /** Its key does not exist, so it has no idle time. */
   needsSlowLog?: boolean;
+  /** The server that cannot show this. */
+  notOn?: string;
   plant(cluster: Cluster): Promise<Planted>;
 }
 
 export const KEYS = 30_000;
 const ordinaryKeys = (cluster: Cluster): Promise<void> => fillEvenly(cluster, KEYS, 1000);
 export const background = (cluster: Cluster): Traffic => driveEvenly(cluster, KEYS, 1000);
-export const memory = (cause: CauseName, culprit = ''): Expected => ({ resource: 'memory', cause, culprit });
-export const cpu = (cause: CauseName, culprit = ''): Expected => ({ resource: 'cpu', cause, culprit });
-export const bandwidth = (cause: CauseName, culprit = ''): Expected => ({ resource: 'bandwidth', cause, culprit });
+const expecting =
+  (resource: SkewResource) =>
+  (cause: CauseName, culprit = '', remedy?: Remedy): Expected => ({ resource, cause, culprit, remedy });
+export const { memory, cpu, bandwidth, connections } = byResource(expecting);
+
+/** The client's name, on a server that counts the calls and bytes of each connection. */
+export const ifCounted = async (cluster: Cluster, client: string): Promise<string | undefined> =>
+  String(await cluster.primary(0).call('CLIENT', 'INFO')).includes('tot-cmds') ? client : undefined;
 export const SHARDS = [0, 1, 2];
 /** Large replies wait in the node's memory whenever their reader is slow to get a core. */
 export const WAITING_REPLIES = memory('client_buffers');

@@ -1,4 +1,4 @@
-// The kinds of cause that a trial may draw, each at a random strength.
+// The kinds of key and command that a trial may draw, each at a random strength.
 import type { SkewResource } from '../../../src/model/resources.js';
 import type { CauseName } from '../../../src/model/subject.js';
 import { type Command, driveInStep, fill, type Flow, hammer, type KeyType, plantKey, value } from '../plant.js';
@@ -11,6 +11,8 @@ export interface Plant {
   cause: CauseName;
   culprit?: string;
   keys: string[];
+  /** The name or ACL user of the service that is behind it. */
+  client?: string;
   remove(): Promise<unknown>;
 }
 
@@ -22,7 +24,7 @@ export interface Place {
   bytesPerSecond: number;
 }
 
-type Kind = (place: Place) => Promise<Plant>;
+export type Kind = (place: Place) => Promise<Plant>;
 
 const anyFamily = (stage: Stage): Namer =>
   stage.dice.chance(0.3) ? stage.dice.pick(stage.ordinary) : stage.newFamily();
@@ -49,9 +51,13 @@ function inMemory({ stage }: Place, cause: CauseName, keys: string[], culprit?: 
 }
 
 /** The callers of a slow command wait for its replies. Otherwise a busy machine would let them pile up without end. */
-function underLoad({ stage }: Place, plant: Omit<Plant, 'remove'>, flow: Flow): Plant {
-  const traffic = plant.cause === 'expensive_command' ? driveInStep([flow]) : stage.drive([flow]);
-  return { ...plant, remove: () => traffic.stop() };
+export function underLoad({ stage }: Place, plant: Omit<Plant, 'remove'>, flow: Flow): Plant {
+  const client = stage.anyService();
+  const flows = [{ ...flow, client: stage.podOf(client) }];
+  const traffic = plant.cause === 'expensive_command' ? driveInStep(flows) : stage.drive(flows);
+  // Its keys can be large enough to skew memory too.
+  const deleteKeys = (): Promise<void> => fill(stage.cluster, plant.keys.length, (n) => ['DEL', plant.keys[n]!]);
+  return { ...plant, client, remove: () => traffic.stop().then(deleteKeys) };
 }
 
 /** Reads, from the shard's replica at times, or writes. */
@@ -81,7 +87,7 @@ const WHOLE_READS: [KeyType, string, ...number[]][] = [
   ['list', 'lrange', 0, -1],
 ];
 
-export const KINDS = {
+export const KEY_KINDS = {
   async 'big key'(place) {
     const { dice, cluster } = place.stage;
     const [key = ''] = namesOn(place, anyFamily(place.stage), 1);
@@ -114,8 +120,10 @@ export const KINDS = {
   async 'hot small value'(place) {
     const [key = ''] = namesOn(place, anyFamily(place.stage), 1);
     await setAll(place, [key], 20);
-    const traffic = hammer(place.server, ['GET', key]);
-    return { resource: 'cpu', cause: 'hot_key', culprit: key, keys: [key], remove: () => traffic.stop() };
+    const client = place.stage.newWord();
+    await place.server.call('ACL', 'SETUSER', client, 'on', 'nopass', '~*', '+@all');
+    const traffic = hammer(place.server, ['--user', client, '-a', 'any', 'GET', key]);
+    return { resource: 'cpu', cause: 'hot_key', culprit: key, keys: [key], client, remove: () => traffic.stop() };
   },
   'hot tag'(place) {
     const { tag, keys } = underNewTag(place, place.stage.dice.scale(5, 300));
@@ -150,5 +158,3 @@ export const KINDS = {
     return underLoad(place, { resource: 'cpu', cause: 'expensive_command', culprit: 'keys', keys: [] }, flow);
   },
 } satisfies Record<string, Kind>;
-
-export type KindName = keyof typeof KINDS;

@@ -27,6 +27,8 @@ const ORDINARY_NAMES: Namer[] = [
   (dice) => `cache/page/${dice.hex(8)}-${dice.hex(4)}-${dice.hex(12)}`,
 ];
 const WORDS = 'report render feed banner ledger export index queue audit rank menu price stock quota'.split(' ');
+/** The services that send the background traffic. */
+const [BACKGROUND, OF_TWINS] = ['storefront', 'gateway'];
 /** The busiest keys are among the smaller ones, or else chance alone would skew the bandwidth. */
 const [BUSIEST_KEYS, BUSY_KEY_BYTES, LARGEST_ORDINARY_BYTES] = [100, 800, 40_000];
 
@@ -72,6 +74,15 @@ export class Stage {
     ]);
   }
 
+  /** At times one that has even traffic too. */
+  anyService(): string {
+    return this.dice.chance(0.25) ? BACKGROUND : this.newWord();
+  }
+
+  podOf(service: string): string {
+    return `${service}-${this.dice.whole(1, 99)}`;
+  }
+
   newWord(): string {
     return this.wordsLeft.splice(this.dice.whole(0, this.wordsLeft.length - 1), 1)[0] ?? '';
   }
@@ -97,7 +108,12 @@ export class Stage {
     return cluster.primaries.map((server) => {
       const own = keys.filter(({ name }) => cluster.ownerOf(name) === server);
       const next = zipf(own, exponent);
-      return { server, perSecond, commandOf: (n) => (n % 10 === 0 ? write(next()) : ['GET', next().name]) };
+      return {
+        server,
+        perSecond,
+        client: this.podOf(BACKGROUND),
+        commandOf: (n) => (n % 10 === 0 ? write(next()) : ['GET', next().name]),
+      };
     });
   }
 
@@ -118,7 +134,7 @@ export class Stage {
       for (const server of cluster.primaries) {
         const key = this.nameOn(server, namer);
         await plantKey(cluster, key, 'string', bytes);
-        flows.push({ server, perSecond, commandOf: () => ['GET', key] });
+        flows.push({ server, perSecond, client: OF_TWINS, commandOf: () => ['GET', key] });
       }
     }
     return flows;

@@ -2,13 +2,20 @@
 import { byResource } from '../../../src/model/resources.js';
 import { PATIENT, runCli } from '../exporter.js';
 import { MiB } from '../plant.js';
+import { ifCounted } from '../scenarios/parts.js';
 import { LOW_CPU_FLOOR, SCENARIO_FLOORS } from '../scenarios.js';
-import { type KindName, KINDS, type Plant } from './causes.js';
+import { KEY_KINDS, type Plant } from './causes.js';
 import { type Finding, judgeTrial, type Removed, type Verdict } from './judge.js';
+import { OTHER_KINDS } from './other-causes.js';
 import { Stage } from './stage.js';
 import { excessOf } from './truth.js';
 
+const KINDS = { ...KEY_KINDS, ...OTHER_KINDS };
+type KindName = keyof typeof KINDS;
+
 export interface Trial extends Verdict {
+  /** Its server counts the calls and bytes of each connection. */
+  countsClients: boolean;
   seed: number;
   drawn: string;
   kinds: KindName[];
@@ -60,7 +67,15 @@ export async function runTrial(seed: number, flags: string[] = []): Promise<Tria
       removed.push({ ...plant, shares: byResource((it) => Math.min(1, (before[it] - after[it]) / whole[it])) });
     }
     const { findings = [] } = JSON.parse(stdout || '{}') as { findings?: Finding[] };
-    return { seed, drawn, kinds, seconds, ...judgeTrial(findings, `${cluster.owners.lastIndexOf(server)}`, removed) };
+    const countsClients = (await ifCounted(cluster, 'yes')) !== undefined;
+    return {
+      seed,
+      countsClients,
+      drawn,
+      kinds,
+      seconds,
+      ...judgeTrial(findings, `${cluster.owners.lastIndexOf(server)}`, removed),
+    };
   } finally {
     await Promise.all([traffic.stop(), ...plants.map((plant) => plant.remove())]);
     await cluster.stop();
